@@ -1,0 +1,1 @@
+"""What every layer needs: errors, RDF terms, settings, partitions and progress."""

@@ -1,0 +1,1 @@
+"""Subscribers and events as typed columns; bit columns and their kernels."""

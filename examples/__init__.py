@@ -1,0 +1,1 @@
+"""Ready projects, and generators of invented subscribers."""

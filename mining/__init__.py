@@ -1,0 +1,1 @@
+"""Rules, GUHA, lattices, sequences, change and utility, with their RDF form."""

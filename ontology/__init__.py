@@ -1,0 +1,1 @@
+"""OWL files as typed axioms, the signature, and the mine: vocabulary."""

@@ -1,0 +1,1 @@
+"""SPARQL over the store and the columns; the formal context."""

@@ -1,0 +1,1 @@
+"""Grounding, entailment, projection, eligibility and proofs."""

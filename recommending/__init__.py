@@ -1,0 +1,1 @@
+"""Ranking offers, rating in context, and evaluating both."""

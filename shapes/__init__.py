@@ -1,0 +1,1 @@
+"""SHACL on columns, and validation reports."""

@@ -1,0 +1,1 @@
+"""Triples: RDF files, embedded Oxigraph and remote endpoints."""
