@@ -1,0 +1,16 @@
+"""The [recommending] section, which is also the options of `recommend` and `evaluate`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ontomine.base.settings import Count, Settings
+
+
+class RecommendingSettings(Settings):
+    k: Count = 3  # offers for each subscriber
+    # "gain" weighs each offer's chance by its profit less its loss, which [mining] names.
+    rank_by: Literal["score", "gain"] = "score"
+    seed: Annotated[int, Field(ge=0)] = 0  # of the hash that samples and splits subscribers
+    # The share of subscribers that `evaluate` keeps out of training.
+    test_share: Annotated[float, Field(gt=0, lt=1)] = 0.2
