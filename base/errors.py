@@ -1,6 +1,8 @@
 """The errors that users see. Anything else that escapes is a bug."""
 
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -41,3 +43,23 @@ def suggest(word: str, known: Iterable[str]) -> str:
     spelling = {name.casefold(): name for name in sorted(known)}
     nearest = get_close_matches(word.casefold(), spelling, n=1)
     return f" Did you mean {spelling[nearest[0]]}?" if nearest else ""
+
+
+_REMEDIES = {
+    errno.ENOENT: "Check the path.",
+    errno.EACCES: "Check its permissions.",
+    errno.EISDIR: "Name a file.",
+    errno.ENOSPC: "Free some space, or choose another disk with --results. Nothing was lost.",
+}
+
+
+@contextmanager
+def as_input_errors() -> Iterator[None]:
+    """What the system refuses, such as a missing file or a full disk, is for the user to mend."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, "")
+        raise InputError(f"{error.strerror or error}. {remedy}".strip(), error.filename) from error
