@@ -1,0 +1,1 @@
+"""Times ontomine beside other tools. Run `python -m benchmarks --help`."""
