@@ -38,7 +38,7 @@ class Block:
         if keep.all():
             return self
         unknown = {a: bits.select(column[None], keep)[0] for a, column in self.unknown.items()}
-        read = self.read_cases and partial(_kept_cases, self.read_cases, keep)
+        read = self.read_cases and partial(kept_cases, self.read_cases, keep)
         renumbered = np.cumsum(keep, dtype=np.int32) - np.int32(1)
         derived = {link: part.select(keep, renumbered) for link, part in self.derived.items()}
         return Block(self.ids.filter(keep), bits.select(self.true, keep), unknown, read, derived)
@@ -51,7 +51,7 @@ class Block:
         return replace(self, true=true, unknown=unknown)
 
 
-def _kept_cases(read: Callable[[], Cases], keep: Mask) -> Cases:
+def kept_cases(read: Callable[[], Cases], keep: Mask) -> Cases:
     return read().select(keep)
 
 

@@ -1,0 +1,5 @@
+"""`python -m ontomine`."""
+
+from ontomine.cli import main
+
+main()

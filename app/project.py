@@ -1,0 +1,71 @@
+"""The Python interface: a project, with one method a command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+
+from ontomine.base.errors import as_input_errors
+from ontomine.workspace.result import Result
+
+P = ParamSpec("P")
+
+if TYPE_CHECKING:
+    from ontomine.workspace.stages import Workspace
+
+
+def _method(
+    command: Callable[Concatenate[Workspace, P], Result],
+) -> Callable[Concatenate[Project, P], Result]:
+    @wraps(command)
+    def method(project: Project, /, *arguments: P.args, **options: P.kwargs) -> Result:
+        with as_input_errors():
+            return command(project.workspace(), *arguments, **options)
+
+    return method
+
+
+class Project:
+    """An ontology, shapes and subscribers, with the settings that tie them together."""
+
+    def __init__(
+        self,
+        *,
+        folder: str | Path = ".",
+        results: str | Path | None = None,
+        scheduler: str | None = None,
+        **sections: Any,
+    ) -> None:
+        """Each section of the project file is a keyword, with a dict for a TOML table.
+
+        In place of a path, `ontology` and `shapes` take rdflib graphs and owlready2 ontologies,
+        and any `source` takes a pandas frame. Paths are relative to `folder`. Without `results`,
+        results last as long as the project does.
+        """
+        self._folder = Path(folder)
+        self._definition: Path | Mapping[str, Any] = sections
+        self._results = None if results is None else Path(results)
+        self._scheduler = scheduler
+        self._work: Workspace | None = None
+
+    @classmethod
+    def open(
+        cls, path: str | Path = ".", results: str | Path | None = None, scheduler: str | None = None
+    ) -> Project:
+        """The project in a folder or project file. Later edits to its files are picked up."""
+        file = Path(path) / "ontomine.toml" if Path(path).is_dir() else Path(path)
+        results = file.parent / "results" if results is None else results
+        project = cls(folder=file.parent, results=results, scheduler=scheduler)
+        project._definition = file
+        return project
+
+    def workspace(self) -> Workspace:
+        """The stages computed so far, or fresh ones if an input has changed since."""
+        from ontomine.workspace.stages import Workspace
+
+        if self._work is None or not self._work.inputs.unchanged():
+            results = self._work.results if self._work else self._results
+            self._work = Workspace(self._definition, self._folder, results, self._scheduler)
+        return self._work

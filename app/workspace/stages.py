@@ -1,0 +1,159 @@
+"""The stages that rest on the subscribers, and the results that they lead to."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ontomine.base.digest import digest
+from ontomine.base.errors import CheckFailedError, InputError
+from ontomine.base.progress import counted, log
+from ontomine.base.terms import Triple
+from ontomine.ontology.vocabulary import as_owl, vocabulary
+from ontomine.store import files
+from ontomine.store.embedded import Store, graph_name
+from ontomine.workspace.inputs import Inputs
+from ontomine.workspace.knowledge import Knowledge
+from ontomine.workspace.results import Results
+
+if TYPE_CHECKING:
+    from ontomine.cases.context import Context
+    from ontomine.cases.sources import Source
+    from ontomine.query.dataset import Dataset
+    from ontomine.workspace.population import Population
+
+
+class Workspace(Knowledge):
+    def __init__(
+        self,
+        definition: Path | Mapping[str, Any],
+        folder: Path,
+        results: Results | Path | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if results is None:
+            results = Results(Path(tempfile.mkdtemp(prefix="ontomine-")))
+            weakref.finalize(results, shutil.rmtree, results.folder, ignore_errors=True)
+        results = Results(results) if isinstance(results, Path) else results
+        super().__init__(Inputs(definition, folder), results)
+        self.scheduler = scheduler
+
+    @cached_property
+    def basis(self) -> str:
+        """A digest of all inputs. A result is stale if it came from another basis."""
+        return digest(self.key)
+
+    def entry(self, kind: str, options: object, build: Callable[[Path], None]) -> Path:
+        """The folder that `build` fills from these inputs and options, unless it has already."""
+
+        def steadily(folder: Path) -> None:
+            build(folder)
+            self.inputs.check_steady()
+
+        return self.results.entry(kind, digest(self.basis, options), steadily)
+
+    @cached_property
+    def population(self) -> Population:
+        return self._population(self.source, self.key)
+
+    def population_of(self, given: Any) -> Population:
+        """Other subscribers, from a file or frame, under the project's mapping and signature."""
+        given = Path(given) if isinstance(given, str) else given
+        source = self.open_source(given)
+        _ = self.reasoner_for(self.ontology, source)  # refuses a table that lacks a property
+        paths = (
+            sorted(given.rglob("*.*")) if isinstance(given, Path) and given.is_dir() else [given]
+        )
+        return self._population(source, digest(self.key, self.inputs.digest(*paths)))
+
+    def _population(self, source: Source, key: str) -> Population:
+        from ontomine.workspace import population
+
+        def build(folder: Path) -> None:
+            population.save(source, self.validator, self.reasoner, folder)
+            self.inputs.check_steady()
+
+        folder = self.results.entry("population", key, build)
+        return population.load(source, self.reasoner.attributes, folder)
+
+    def accept(self, population: Population) -> str:
+        """How many subscribers count, for a summary. Stops if too many were set aside."""
+        kept, aside = population.context.size, population.report.set_aside
+        total, limit = counted(kept + aside, "subscriber"), self.settings.validation.max_set_aside
+        if aside > limit * (kept + aside) + 1e-9:
+            raise CheckFailedError(
+                f"{aside:,} of {total} would be set aside, which is over {limit * 100:g}% and "
+                "usually means a wrong mapping. Correct the causes below, or raise max_set_aside "
+                f"under [validation].\n\n{population.report.text(self.names)}"
+            )
+        if not kept:
+            raise InputError("There are no subscribers. Check the source.", self.subscribers.source)
+        return f"{total}, {aside:,} set aside" + (" (see `ontomine validate`)" if aside else "")
+
+    @cached_property
+    def store(self) -> Store:
+        """The ontology, shapes, vocabulary and signature. `load_results` adds the results."""
+        from ontomine.reasoning.facts import signature_triples
+
+        _ = self.ontology, self.settings.subscribers and self.validator
+        self._store.add(graph_name("vocabulary"), vocabulary())
+        if self.settings.subscribers:
+            self._store.add(graph_name("signature"), signature_triples(self.signature))
+        return self._store
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        from ontomine.query.dataset import Dataset
+
+        return Dataset(self.store, self.population.context, self.reasoner, self.names)
+
+    def query_text(self, query: str | Path) -> str:
+        """A query, given as text or as its file."""
+        if isinstance(query, str) and ("{" in query or "<" in query or " :" in query):
+            return query
+        path = Path(query) if Path(query).exists() else self.inputs.folder / query
+        if not path.is_file():
+            raise InputError("This is neither a SPARQL query nor a file. Check the path.", query)
+        try:
+            return path.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError("The file is not UTF-8. Save it as UTF-8.", path) from None
+
+    def context(self, query: str | Path | None = None) -> Context:
+        """The formal context that a query chooses; by default, everyone and the whole signature."""
+        from ontomine.query.context import formal_context
+
+        return formal_context(self.dataset, None if query is None else self.query_text(query))
+
+    def write_graph(self, path: Path, triples: Iterable[Triple]) -> None:
+        """Write a result as an OWL file that opens beside the ontology."""
+        graph = as_owl(triples, graph_name(path.stem), self.ontology)
+        files.write(path, graph, self.names.prefixes)
+
+    def publish(self, *files: Path, options: Mapping[str, Any] = {}) -> None:
+        """Show these files of entries in the results folder, together. SPARQL sees each .ttl."""
+        self.inputs.check_steady()
+        self.results.publish({file.name: (file, options) for file in files}, self.basis)
+
+    def current(self) -> dict[str, Path]:
+        """The published files that are not stale, by name."""
+        published = self.results.published().items()
+        sources = {
+            n: self.results.entries / f.source for n, f in published if f.basis == self.basis
+        }
+        return {name: path for name, path in sources.items() if self.results.holds(path.parent)}
+
+    def load_results(self) -> None:
+        """Put each current .ttl result into the store, as a graph of its own."""
+        current = self.current()
+        for name in self.results.published():
+            if name.endswith(".ttl"):
+                if name not in current:
+                    log.warning(f"{name} is left out: the inputs have changed since it was made.")
+                triples = files.parse(current[name]).triples if name in current else []
+                self.store.replace(graph_name(Path(name).stem), triples)
