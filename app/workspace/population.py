@@ -1,15 +1,16 @@
-"""Each partition of subscribers is read, validated and reasoned about once, and saved as bits."""
+"""Each partition of subscribers is read, validated and reasoned about once, and kept as bits."""
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ontomine.base.cluster import spread
 from ontomine.base.digest import digest
 from ontomine.base.partitions import Partitions
 from ontomine.cases import bits
@@ -23,6 +24,9 @@ from ontomine.reasoning.reasoner import Reasoner
 from ontomine.shapes.report import Part, Report, summarise
 from ontomine.shapes.validator import Validator
 
+Reader = Callable[[], Cases]
+_DOING = "Validating and reasoning"
+
 
 @dataclass(frozen=True)
 class Population:
@@ -31,15 +35,23 @@ class Population:
 
 
 @dataclass(frozen=True)
-class Examined:
-    block: Block
+class _Account:
+    """What the whole needs to know of a partition."""
+
     ids: pa.Array  # of all rows, kept or not
-    kept: Mask
     part: Part
-    fingerprint: int
+    facts: dict[str, int]
 
 
-def examine(cases: Cases, validator: Validator, reasoner: Reasoner) -> Examined:
+@dataclass(frozen=True)
+class _Examined:
+    block: Block
+    kept: Mask
+    account: _Account
+
+
+def _examine(read: Reader, validator: Validator, reasoner: Reasoner) -> _Examined:
+    cases = read()
     checked, entailed = validator.check(cases), reasoner.entail(cases)
     findings = [*cases.findings, *checked.findings, *entailed.findings]
     kept = np.ones(len(cases), np.bool_)
@@ -47,61 +59,78 @@ def examine(cases: Cases, validator: Validator, reasoner: Reasoner) -> Examined:
         if finding.cause.severity == "Violation":
             kept[finding.rows] = False
     block = Block(cases.ids, entailed.true, entailed.unknown).select(kept)
-    part = summarise(cases, findings, checked.focus_counts)
-    return Examined(block, cases.ids, kept, part, fingerprint(cases))
+    facts = {"kept": len(block), "fingerprint": fingerprint(cases)}
+    account = _Account(cases.ids, summarise(cases, findings, checked.focus_counts), facts)
+    return _Examined(replace(block, read_cases=partial(kept_cases, read, kept)), kept, account)
+
+
+def _context(
+    source: Source,
+    attributes: tuple[Attribute, ...],
+    blocks: Partitions[Block],
+    facts: Sequence[dict[str, int]],
+) -> Context:
+    identity = digest(sum(each["fingerprint"] for each in facts) % MODULUS)
+    return Context(attributes, blocks, sum(each["kept"] for each in facts), identity, source.naming)
+
+
+def on_cluster(source: Source, validator: Validator, reasoner: Reasoner, at: str) -> Population:
+    """Each worker keeps the blocks that it computed."""
+    examined = spread(source.cases.loaders, at).derive(_examine, validator, reasoner).persist()
+    accounts = list(examined.map(attrgetter("account"), doing=_DOING))
+    source.check_ids([account.ids for account in accounts])
+    blocks, facts = examined.derive(attrgetter("block")), [account.facts for account in accounts]
+    report = Report([account.part for account in accounts])
+    return Population(_context(source, reasoner.attributes, blocks, facts), report)
 
 
 def save(source: Source, validator: Validator, reasoner: Reasoner, folder: Path) -> None:
-    examined = source.cases.derive(examine, validator, reasoner)
-    numbered = Partitions(
-        [partial(_save, load, folder, n) for n, load in enumerate(examined.loaders)]
-    )
-    saved = list(numbered.map(lambda result: result, doing="Validating and reasoning"))
+    def one(numbered: tuple[int, Reader]) -> tuple[pa.Array, dict[str, int]]:
+        examined = _examine(numbered[1], validator, reasoner)
+        _save(examined, folder / f"{numbered[0]:05}")
+        return examined.account.ids, examined.account.facts
+
+    saved = list(Partitions.of(enumerate(source.cases.loaders)).map(one, doing=_DOING))
     source.check_ids([ids for ids, _ in saved])
     (folder / "population.json").write_text(json.dumps([facts for _, facts in saved]), "utf-8")
 
 
-def _save(load: Callable[[], Examined], folder: Path, number: int) -> tuple[pa.Array, Any]:
-    examined = load()
-    block, stem = examined.block, folder / f"{number:05}"
-    rows = pa.record_batch([examined.ids], ["id"])
-    with pa.ipc.new_file(str(stem.with_suffix(".ids")), rows.schema) as file:
+def _save(examined: _Examined, stem: Path) -> None:
+    block = examined.block
+    rows = pa.record_batch([examined.account.ids], ["id"])
+    schema = rows.schema.with_metadata({"unknown": json.dumps(list(map(int, block.unknown)))})
+    with pa.ipc.new_file(str(stem.with_suffix(".ids")), schema) as file:
         file.write_batch(rows)
     unknown = np.array([*block.unknown.values()], np.uint64)
-    for suffix, columns in (
-        (".true", block.true), (".unknown", unknown), (".kept", bits.pack(examined.kept)),
-    ):  # fmt: skip
-        stem.with_suffix(suffix).write_bytes(pa.compress(columns.reshape(-1).view(np.uint8), "lz4"))
-    examined.part.save(stem.with_suffix(".report"))
-    facts = {"kept": len(block), "unknown": list(block.unknown), "sum": examined.fingerprint}
-    return examined.ids, facts
+    files = {".true": block.true, ".unknown": unknown, ".kept": bits.pack(examined.kept)}
+    for suffix, columns in files.items():
+        stem.with_suffix(suffix).write_bytes(pa.compress(columns.ravel().view(np.uint8), "lz4"))
+    examined.account.part.save(stem.with_suffix(".report"))
 
 
 def load(source: Source, attributes: tuple[Attribute, ...], folder: Path) -> Population:
-    saved = json.loads((folder / "population.json").read_text("utf-8"))
-    stems = [folder / f"{number:05}" for number in range(len(saved))]
+    facts = json.loads((folder / "population.json").read_text("utf-8"))
+    stems = [folder / f"{number:05}" for number in range(len(facts))]
     blocks = [
-        partial(_load_block, stem, len(attributes), facts["unknown"], read)
-        for stem, facts, read in zip(stems, saved, source.cases.loaders, strict=True)
+        partial(_load_block, stem, len(attributes), read)
+        for stem, read in zip(stems, source.cases.loaders, strict=True)
     ]
-    size = sum(facts["kept"] for facts in saved)
-    identity = digest(sum(facts["sum"] for facts in saved) % MODULUS)
-    context = Context(attributes, Partitions(blocks), size, identity, source.naming)
-    return Population(context, Report([Part.load(stem.with_suffix(".report")) for stem in stems]))
+    report = Report([Part.load(stem.with_suffix(".report")) for stem in stems])
+    return Population(_context(source, attributes, Partitions(blocks), facts), report)
 
 
-def _load_block(
-    stem: Path, attributes: int, unknown: Sequence[int], read: Callable[[], Cases]
-) -> Block:
+def _load_block(stem: Path, attributes: int, read: Reader) -> Block:
     def columns(suffix: str, count: int, rows: int) -> Bits:
         size = count * bits.words(rows) * 8
-        data = pa.decompress(stem.with_suffix(suffix).read_bytes(), size, "lz4") if size else b""
-        return np.frombuffer(data or bytearray(), np.uint64).reshape(count, bits.words(rows))
+        if not size:
+            return np.zeros((count, bits.words(rows)), np.uint64)
+        data = pa.decompress(stem.with_suffix(suffix).read_bytes(), size, "lz4")
+        return np.frombuffer(data, np.uint64).reshape(count, -1)
 
-    ids = pa.ipc.open_file(pa.memory_map(str(stem.with_suffix(".ids")))).get_batch(0).column(0)
+    file = pa.ipc.open_file(pa.memory_map(str(stem.with_suffix(".ids"))))
+    ids, doubtful = file.get_batch(0).column(0), json.loads(file.schema.metadata[b"unknown"])
     kept = bits.unpack(columns(".kept", 1, len(ids))[0], len(ids))
     ids = ids if kept.all() else ids.filter(kept)
-    doubtful = dict(zip(unknown, columns(".unknown", len(unknown), len(ids)), strict=True))
-    return Block(
-        ids, columns(".true", attributes, len(ids)), doubtful, partial(kept_cases, read, kept)
-    )
+    unknown = dict(zip(doubtful, columns(".unknown", len(doubtful), len(ids)), strict=True))
+    true = columns(".true", attributes, len(ids))
+    return Block(ids, true, unknown, partial(kept_cases, read, kept))
