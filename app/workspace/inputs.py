@@ -49,9 +49,9 @@ class Inputs:
         self._digests[f"<{key}>"] = _object_digest(value, key)
         return f"<{key}>"
 
-    def given(self, name: str) -> Any:
+    def given(self, name: str | None) -> Any:
         """The Python object that this name in the settings stands for, if there is one."""
-        return self._given.get(name)
+        return self._given.get(name or "")
 
     def get(self, name: str) -> Any:
         """The object or the path that a name in the settings stands for."""

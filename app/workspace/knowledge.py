@@ -118,7 +118,7 @@ class Knowledge:
         if (given := self.inputs.given(self.subscribers.source)) is not None:
             return self.inputs.digest(given)
         paths = source_files(self.subscribers, self.inputs.folder)
-        if paths != [self.path(self.subscribers.source)]:  # a folder or a glob may gain files
+        if paths != [self.path(self.subscribers.source or "")]:  # a folder or a glob may gain files
             self.inputs.watch_folders({path.parent for path in paths}, {p.suffix for p in paths})
         return self.inputs.digest(*paths)
 

@@ -78,6 +78,8 @@ class Workspace(Knowledge):
             population.save(source, self.validator, self.reasoner, folder)
             self.inputs.check_steady()
 
+        if self.scheduler:
+            return population.on_cluster(source, self.validator, self.reasoner, self.scheduler)
         folder = self.results.entry("population", key, build)
         return population.load(source, self.reasoner.attributes, folder)
 
@@ -110,7 +112,7 @@ class Workspace(Knowledge):
     def dataset(self) -> Dataset:
         from ontomine.query.dataset import Dataset
 
-        return Dataset(self.store, self.population.context, self.reasoner, self.names)
+        return Dataset(self.store, self.population.context, self.reasoner, self.names, self.source)
 
     def query_text(self, query: str | Path) -> str:
         """A query, given as text or as its file."""
