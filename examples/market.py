@@ -32,9 +32,7 @@ class Measure:
     def draw(self, segment: NDArray[Any], usage: Usage, rng: np.random.Generator) -> NDArray[Any]:
         rows = np.flatnonzero(rng.random(len(segment), np.float32) < np.take(self.users, segment))
         values = np.zeros(len(segment))
-        values[rows] = np.take(self.median, segment[rows]) * rng.lognormal(
-            0, self.spread, len(rows)
-        )
+        values[rows] = rng.lognormal(np.log(self.median)[segment[rows]], self.spread)
         for part, factor in self.includes:
             values += factor * usage[part]
         values = np.minimum(values, self.most).round(self.decimals)

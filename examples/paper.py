@@ -45,12 +45,7 @@ class PaperOperator:
             for name in (f"Family{n:02}" for n in range(FAMILIES))
         }
         self.plans = [self._plan(f"Plan{n:04}") for n in range(PLANS)]
-        self.services = [
-            Entry(
-                f"Service{n:02}", "Service", frozenset({self.perks[n % PERKS]}), {}, *self._value(4)
-            )
-            for n in range(SERVICES)
-        ]
+        self.services = [self._service(n) for n in range(SERVICES)]
         self.barred = {
             family: frozenset(s.name for s in self.services if rng.random() < 0.012)
             for family in self.families
@@ -99,6 +94,10 @@ class PaperOperator:
         }
         family = str(self._rng.choice(list(self.families)))
         return Entry(name, family, self._some_perks(), allowances, *self._value(9))
+
+    def _service(self, number: int) -> Entry:
+        perk = self.perks[number % PERKS]
+        return Entry(f"Service{number:02}", "Service", frozenset({perk}), {}, *self._value(4))
 
     def _long_tail(self, offers: list[Entry], first: float, offset: int) -> dict[str, float]:
         ranks = self._rng.permutation(len(offers)).tolist()

@@ -1,6 +1,7 @@
 """Write an example project into a folder."""
 
 import json
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -41,7 +42,7 @@ def write_example(
     """The files written: all of them, or none if one is there already."""
     _Request.parse({"subscribers": subscribers, "size": size, "seed": seed})
     folder, subscribers = Path(folder), subscribers or USUAL_SUBSCRIBERS[size]
-    suffix = ".csv" if subscribers <= MOST_IN_CSV else ".parquet"
+    suffix = ".csv" if size == "small" and subscribers <= MOST_IN_CSV else ".parquet"
     write, extra = (_small, []) if size == "small" else (_paper, ["truth.json"])
     names = ["ontology.ttl", "shapes.ttl", f"subscribers{suffix}", *extra, PROJECT_FILE]
     with as_input_errors():
@@ -56,9 +57,7 @@ def write_example(
 def _refuse_to_overwrite(folder: Path, names: list[str]) -> None:
     if folder.is_file():
         raise InputError("This is a file. Name a folder for the example.", folder)
-    if taken := [
-        name for name in names if (folder / name).exists() or (folder / name).is_symlink()
-    ]:
+    if taken := [name for name in names if os.path.lexists(folder / name)]:
         raise InputError(f"The example would overwrite {listed(taken)}. Name a new folder.", folder)
 
 
@@ -118,7 +117,9 @@ def write_tables(path: Path, tables: Iterator[pa.Table]) -> None:
     with path.open("wb") as file:
         file.write(",".join(first.column_names).encode() + b"\n")
         for table in chain([first], tables):
-            flat = [
-                pc.binary_join(c, "|") if pa.types.is_list(c.type) else c for c in table.columns
-            ]
-            pyarrow.csv.write_csv(pa.table(flat, table.column_names), file, plain)
+            flat = pa.table(list(map(_flat, table.columns)), table.column_names)
+            pyarrow.csv.write_csv(flat, file, plain)
+
+
+def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.binary_join(column, "|") if pa.types.is_list(column.type) else column
