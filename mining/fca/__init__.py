@@ -1,0 +1,1 @@
+"""Formal concept analysis: concepts, their order, and the canonical basis."""
