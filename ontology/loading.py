@@ -9,18 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from ontomine.base.errors import InputError, LimitError
+from ontomine.base.progress import log
 from ontomine.base.terms import SH, Triple
 from ontomine.ontology import imports
 from ontomine.ontology.reserved import IMPORTS
 from ontomine.store import files
 from ontomine.store.convert import graph_triples
 from ontomine.store.files import Document
-from ontomine.store.syntax import read_bytes
+from ontomine.store.syntax import Syntax, read_bytes, syntax_of
 
 MAX_DOCUMENTS = 1_000
 Source = Any  # a path, an rdflib.Graph or an owlready2.Ontology
-# SHACL processors have these built in.
-_BUILT_IN = {imports.plain(SH)}
+# Tools import these for their annotation properties. They hold no logic, so no file is needed.
+_ANNOTATION_VOCABULARIES = {
+    imports.plain(SH),
+    "http://purl.org/dc/elements/1.1",
+    "http://protege.stanford.edu/plugins/owl/dc/protege-dc.owl",
+    "http://swrl.stanford.edu/ontologies/3.3/swrla.owl",
+    "http://www.purl.org/ontolink/tawny",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,16 @@ def load(sources: Sequence[Source], *, fetch_imports: bool = False) -> Loaded:
 
 def read_document(content: bytes, place: object, base: str | None = None) -> Document:
     """One document in any syntax, without its imports."""
-    return files.parse_bytes(content, place, base)
+    match syntax_of(content, place):
+        case Syntax.OWL_XML:
+            from ontomine.ontology.owl_xml import parse
+        case Syntax.FUNCTIONAL:
+            from ontomine.ontology.functional import parse
+        case Syntax.MANCHESTER:
+            from ontomine.ontology.manchester_frames import parse
+        case _:
+            return files.parse_bytes(content, place, base)
+    return parse(content, place)
 
 
 def _read_file(path: Path) -> Document:
@@ -65,7 +81,7 @@ class _Loader:
         self._read = cache(_read_file)
         self.finder = imports.Finder(self._read)
         self._fetch_imports = fetch_imports
-        self._known = set(_BUILT_IN)
+        self._known: set[str] = set()
 
     def add_source(self, source: Source) -> None:
         if isinstance(source, str | os.PathLike):
@@ -94,6 +110,8 @@ class _Loader:
         path = local if local and local.is_file() else self.finder.sibling(iri, folders)
         if path:
             self._add_file(path, folders)
+        elif location == iri and imports.plain(iri) in _ANNOTATION_VOCABULARIES:
+            log.info("%s: the import <%s> has only annotation terms, and is not read.", place, iri)
         elif self._fetch_imports and location.startswith(("http://", "https://")):
             self._add(location, read_document(imports.fetch(location), location, location), folders)
         else:

@@ -53,6 +53,7 @@ class AxiomWriter:
     def __init__(self, axiom: owl.Axiom, ontology: Ontology) -> None:
         self.main: list[Triple] = []
         self.parts: list[Triple] = []
+        self.node: str | None = None  # of an axiom that is a node, and is annotated directly
         self._ontology = ontology
         self._blanks = _blank_nodes(axiom)
         self._write(axiom)
@@ -119,7 +120,8 @@ class AxiomWriter:
             self._own_node(OWL, of_many, {"members": operands})
 
     def _own_node(self, namespace: str, type: str, said: dict[str, Any]) -> None:
-        self._state(self._node(None, namespace, said), TYPE, namespace + type)
+        self.node = self._node(None, namespace, said)
+        self._state(self.node, TYPE, namespace + type)
 
     def _node(self, type: str | None, namespace: str, said: dict[str, Any]) -> str:
         node = next(self._blanks)
@@ -204,7 +206,9 @@ class AxiomWriter:
     def _is_built_in(self, predicate: str, arity: int) -> bool:
         if any(predicate in names for names in entities_by_kind(self._ontology).values()):
             return False
-        return predicate.startswith(reserved.BUILT_INS) or arity not in (1, 2)
+        if predicate.startswith(reserved.BUILT_INS) or arity not in (1, 2):
+            return True
+        return self._ontology is not _EMPTY and not reserved.is_reserved(predicate)
 
     def _is_data(self, part: Any) -> bool:
         match part:

@@ -52,7 +52,7 @@ def parse_bytes(content: bytes, place: object, base: str | None = None) -> Docum
         _check_json_depth(content, place)
     if syntax is not Syntax.RDF_XML and not content.isascii():
         content = decode(content, place).encode()
-    stem = f"_:b{hashlib.sha256(content).hexdigest()[:10]}n"
+    stem = blank_stem(content)
     terms: dict[object, Any] = {}
 
     def term(node: object) -> Any:
@@ -66,6 +66,10 @@ def parse_bytes(content: bytes, place: object, base: str | None = None) -> Docum
     quads = _quads(io.BytesIO(content), syntax, place, base, prefixes)
     triples = dict.fromkeys((term(q.subject), term(q.predicate), term(q.object)) for q in quads)
     return Document(list(triples), dict(sorted(prefixes.items())))
+
+
+def blank_stem(content: bytes) -> str:
+    return f"_:b{hashlib.sha256(content).hexdigest()[:12]}n"
 
 
 def stream(path: Path) -> Iterator[ox.Quad]:
