@@ -5,6 +5,7 @@ The catalogue here restates operator/ontology.ttl by hand, so it also checks the
 
 import pyarrow as pa
 
+from ontomine.examples.journeys import Journey, Shop
 from ontomine.examples.market import Band, Habit, Market, Measure
 
 
@@ -110,6 +111,22 @@ LARK = Market(
     list(_SEGMENTS.values()), _MEASURES, _PLANS, _SERVICES, _PROVIDERS, _BARRED, _HABITS,
     pull=2, regions=_REGIONS,
 )  # fmt: skip
+
+SHOP = Shop(
+    {plan: 0.001 * weight for plan, weight in _PLANS.items() if plan != "Classic"} | _SERVICES,
+    impulses=0.8,
+    journeys=(
+        Journey(("Smart10", "DataBoost10", "Smart30"), (0.05, 0.05)),
+        Journey(("EuroRoam WorldCalls", "Voyager"), (0.04, 0.04)),
+        # One that grows, one that ends differently, one that is new, and one that dies out.
+        Journey(("VideoPass", "DataBoost30"), (0.04, 0.11)),
+        Journey(("Campus", "MusicPass", "GameBoost"), (0.05, 0)),
+        Journey(("Campus", "MusicPass", "CloudArcade"), (0, 0.05)),
+        Journey(("Hotspot", "HomeAir"), (0, 0.04)),
+        Journey(("Texts100", "Texts500"), (0.06, 0)),
+    ),
+    stackable=_offers("DataBoost10 DataBoost30 Minutes500 Texts100"),
+)
 
 # What exports from billing systems get wrong, by row, for `validate` to find.
 _MISTAKES: dict[int, dict[str, object]] = {

@@ -20,7 +20,7 @@ from ontomine.base.progress import track
 from ontomine.base.settings import Count, Settings
 from ontomine.base.text import listed
 from ontomine.examples import paper_turtle
-from ontomine.examples.lark import LARK, with_mistakes
+from ontomine.examples.lark import LARK, SHOP, with_mistakes
 from ontomine.examples.market import BATCH, Batch, Market
 from ontomine.examples.paper import PaperOperator
 
@@ -43,8 +43,8 @@ def write_example(
     _Request.parse({"subscribers": subscribers, "size": size, "seed": seed})
     folder, subscribers = Path(folder), subscribers or USUAL_SUBSCRIBERS[size]
     suffix = ".csv" if size == "small" and subscribers <= MOST_IN_CSV else ".parquet"
-    write, extra = (_small, []) if size == "small" else (_paper, ["truth.json"])
-    names = ["ontology.ttl", "shapes.ttl", f"subscribers{suffix}", *extra, PROJECT_FILE]
+    write, extra = (_small, f"events{suffix}") if size == "small" else (_paper, "truth.json")
+    names = ["ontology.ttl", "shapes.ttl", f"subscribers{suffix}", extra, PROJECT_FILE]
     with as_input_errors():
         _refuse_to_overwrite(folder, names)
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,6 +65,7 @@ def _small(folder: Path, suffix: str, subscribers: int, seed: int) -> None:
     _copy_project("operator", folder, suffix)
     tables = map(LARK.table, _batches(LARK, subscribers, seed))
     write_tables(folder / f"subscribers{suffix}", chain([with_mistakes(next(tables))], tables))
+    write_tables(folder / f"events{suffix}", SHOP.tables(subscribers, seed))
 
 
 def _paper(folder: Path, suffix: str, subscribers: int, seed: int) -> None:

@@ -8,7 +8,9 @@ from pydantic import BeforeValidator, Field
 
 from ontomine.base.errors import InputError
 from ontomine.base.settings import Settings, Share
+from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.settings import CatalogueSettings, SubscriberSettings
+from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
 from ontomine.recommending.settings import RecommendingSettings
@@ -32,6 +34,9 @@ class ProjectSettings(Settings):
     signature: SignatureSettings = Field(default_factory=SignatureSettings)
     validation: ValidationSettings = Field(default_factory=ValidationSettings)
     mining: MiningSettings = Field(default_factory=MiningSettings)
+    events: EventSettings | None = None
+    sequences: SequenceSettings = Field(default_factory=SequenceSettings)
+    changes: ChangeSettings = Field(default_factory=ChangeSettings)
     recommending: RecommendingSettings = Field(default_factory=RecommendingSettings)
 
 
