@@ -1,0 +1,142 @@
+"""The store and the subscriber graph, as one dataset for SPARQL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyoxigraph as ox
+
+from ontomine.base.terms import Names, Triple
+from ontomine.query import slices
+from ontomine.query.algebra import Graph, Query, Scope, is_variable, walk
+from ontomine.query.answers import Answer
+from ontomine.query.dictionary import as_bytes, glue, node, subject_texts
+from ontomine.query.evaluation import Evaluator, is_supported
+from ontomine.query.expressions import Calculator
+from ontomine.query.matching import SUBSCRIBERS, Matcher, View
+from ontomine.query.parser import parse
+from ontomine.query.subscribers import SubscriberGraph
+from ontomine.query.syntax import Prologue
+from ontomine.query.tables import UNBOUND, Table, concatenate, hold
+from ontomine.store.convert import to_oxigraph
+
+if TYPE_CHECKING:
+    from ontomine.cases.context import Context
+    from ontomine.cases.sources import Source
+    from ontomine.reasoning.reasoner import Reasoner
+    from ontomine.store.embedded import Store
+
+MAX_CONSTRUCTED = 1_000_000  # solutions
+_TERMS_KEPT = 2_000_000  # between queries
+
+
+class Dataset:
+    """It remembers what it has read, so a store that has changed needs a new one."""
+
+    def __init__(
+        self, store: Store, population: Context, reasoner: Reasoner, names: Names, source: Source
+    ) -> None:
+        self.store, self.population, self.reasoner = store, population, reasoner
+        self.names, self.source = names, source
+        self.subscribers = SubscriberGraph(population, reasoner, source)
+        self._matcher: Matcher | None = None
+
+    @property
+    def matcher(self) -> Matcher:
+        if self._matcher is None or len(self._matcher.dictionary) > _TERMS_KEPT:
+            self._matcher = Matcher(self.store.oxigraph, self.subscribers)
+        return self._matcher
+
+    def parse(self, text: str, scope: Scope | None = None, base: str | None = None) -> Query:
+        """A scope takes the place of the query's own FROM and FROM NAMED."""
+        query = parse(text, Prologue(self.names.prefixes, base))
+        return query if scope is None else replace(query, scope=scope)
+
+    def query(self, query: str | Query) -> Answer:
+        query = self.parse(query) if isinstance(query, str) else query
+        matcher = self.matcher
+        if query.form != "DESCRIBE" and (store := self._store_for(query, matcher)) is not None:
+            return Answer.of_oxigraph(_run(query, store))
+        if query.form == "ASK":
+            first = replace(query.select, limit=1 if query.select.limit != 0 else 0)
+            return Answer.of_boolean(any(_evaluator(query, matcher).select(first)))
+        if query.form == "SELECT":
+            tables = hold(_evaluator(query, matcher).select(query.select))
+            return Answer.of_tables(query.select.projection, tables, matcher.dictionary)
+        table = concatenate(hold(self.solutions(query, matcher), MAX_CONSTRUCTED))
+        if query.form == "CONSTRUCT":
+            calculator = Calculator(matcher.dictionary, query.prologue)
+            return Answer.of_triples(calculator.run(f"CONSTRUCT {query.template}", table))
+        named = matcher.dictionary.codes([t for t in query.described if not is_variable(t)])
+        resources = np.concatenate([named, *table.columns.values()])
+        view = View(query.scope.default)
+        return Answer.of_triples(slices.description(resources[resources != UNBOUND], matcher, view))
+
+    def solutions(self, query: Query, matcher: Matcher) -> Iterator[Table]:
+        """The query's solutions as codes of the matcher's dictionary, streamed where possible."""
+        if is_supported(query.select):
+            yield from _evaluator(query, matcher).select(query.select)
+            return
+        columns = " ".join(query.select.projection) or "*"
+        text = (
+            query.text
+            if query.form == "SELECT"
+            else f"{query.prologue.text} SELECT {columns} {query.body}"
+        )
+        rows = list(_run(replace(query, text=text), self._store_for(query, matcher)))
+        texts = {
+            v: [row[v[1:]] and str(row[v[1:]]) for row in rows] for v in query.select.projection
+        }
+        yield Table({v: matcher.dictionary.cells(cells) for v, cells in texts.items()}, len(rows))
+
+    def _store_for(self, query: Query, matcher: Matcher) -> ox.Store | None:
+        """The store on which Oxigraph answers by itself, or None if the columns do."""
+        needed = slices.needs(query, matcher)
+        named = any(isinstance(part, Graph) for part in walk(query.select))
+        seen = View(query.scope.default).has_subscribers and any(map(matcher.touches, needed))
+        if not (seen or (named and View(query.scope.named).has_subscribers)):
+            return matcher.store
+        return None if is_supported(query.select) else slices.sliced(needed, matcher)
+
+    def triples(self) -> Iterator[Triple]:
+        """The whole graph, with literals as they were written."""
+        yield from dict.fromkeys(t for g in self.store.graphs() for t in self.store.triples(g))
+        yield from self.subscribers.triples()
+
+    def quads(self) -> Iterator[bytes]:
+        """The whole graph as N-Quads, in pieces."""
+        seen: set[Triple] = set()
+        for graph in self.store.graphs():
+            new = [triple for triple in self.store.triples(graph) if triple not in seen]
+            seen.update(new)
+            quads = (ox.Quad(*map(to_oxigraph, (*triple, graph))) for triple in new)
+            yield ox.serialize(quads, format=ox.RdfFormat.N_QUADS) or b""
+        current, subjects = None, pa.array([])
+        for block, predicate, part in self.subscribers.columns():
+            if block is not current:
+                current, subjects = block, subject_texts(block.ids, self.population.naming)
+            ends = [f" <{predicate}> {to_oxigraph(term)} {SUBSCRIBERS} .\n" for term in part.terms]
+            rows, step = part.row_numbers(), 1 << 17
+            for start in range(0, len(part), step):
+                values = pa.array(ends, pa.string()).take(part.values[start : start + step])
+                yield as_bytes(glue(subjects.take(rows[start : start + step]), values))
+
+
+def _evaluator(query: Query, matcher: Matcher) -> Evaluator:
+    calculator = Calculator(matcher.dictionary, query.prologue)
+    return Evaluator(matcher, calculator, View(query.scope.default), query.scope.named)
+
+
+def _run(query: Query, store: ox.Store | None) -> Any:
+    default, named = query.scope.default, query.scope.named
+    return replace(query.prologue, text="").run(
+        query.text,
+        store,
+        use_default_graph_as_union=default is None,
+        default_graph=None if default is None else list(map(node, dict.fromkeys(default))),
+        named_graphs=None if named is None else list(map(node, dict.fromkeys(named))),
+    )

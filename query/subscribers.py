@@ -1,0 +1,175 @@
+"""The subscriber graph: what the columns say, as triples.
+
+A subscriber has its asserted facts, the links and classes that follow from them, `mine:has` for
+each attribute of the signature that is true of it, and the links that results add.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from ontomine.base.terms import MINE, TYPE, Term, Triple
+from ontomine.cases import bits
+from ontomine.cases.bits import Bits
+from ontomine.cases.cells import Cells, Terms
+from ontomine.cases.context import Block, Context
+from ontomine.cases.records import Cases
+from ontomine.ontology.signature import Role
+from ontomine.query.tables import Codes, Table, factorise
+from ontomine.store.embedded import graph_name
+
+if TYPE_CHECKING:
+    from ontomine.cases.sources import Source
+    from ontomine.reasoning.reasoner import Reasoner
+
+GRAPH = graph_name("subscribers")
+HAS = MINE + "has"
+KEPT_RECORDS = 8  # blocks, unless a server keeps them all
+
+
+class SubscriberGraph:
+    def __init__(self, population: Context, reasoner: "Reasoner", source: "Source") -> None:
+        self.population, self.reasoner, self.source = population, reasoner, source
+        self._records = lru_cache(KEPT_RECORDS)(self._read)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(self.population.blocks)
+
+    @cached_property
+    def starts(self) -> Codes:
+        """The number of each block's first subscriber, and then the number of subscribers."""
+        return np.cumsum([0, *map(len, self.blocks)])
+
+    @cached_property
+    def ids(self) -> pa.Array:
+        parts = [block.ids.cast(pa.string()) for block in self.blocks]
+        return pa.chunked_array(parts, pa.string()).combine_chunks()
+
+    @cached_property
+    def bit_columns(self) -> dict[str, list[int]]:
+        """The attributes that are values of rdf:type and of mine:has."""
+        signature = self.reasoner.signature
+        typed = {iri for iri, offer in signature.offers.items() if offer.property == TYPE}
+        typed = typed.union(*(signature.projections.get(iri, ()) for iri in typed))
+        linked = (
+            Role.OFFER,
+            Role.GROUP,
+        )  # "holds it", which no class says unless offers are classes
+        attributes = list(enumerate(self.population.attributes))
+        return {
+            TYPE: [n for n, each in attributes if each.role not in linked or each.iri in typed],
+            HAS: [n for n, each in attributes if each.role],
+        }
+
+    @cached_property
+    def reasoned_classes(self) -> frozenset[str]:
+        return frozenset(self.population.attributes[n].iri for n in self.bit_columns[TYPE])
+
+    @cached_property
+    def other_classes(self) -> frozenset[str]:
+        """Classes that the source can assert and that have no bit column."""
+        return self.source.classes - self.reasoned_classes
+
+    @cached_property
+    def predicates(self) -> list[str]:
+        derived = {link for block in self.blocks for link in block.derived}
+        return sorted({TYPE, HAS, *self.source.properties, *self.reasoner.linked, *derived})
+
+    def by_block(self, table: Table, subjects: Codes) -> Iterator[tuple[int, Table, Codes]]:
+        """Each block that has some of the subjects, with their part of the table and their rows."""
+        if not table.size:
+            return
+        starts = self.starts
+        first, last = np.searchsorted(starts, [subjects.min(), subjects.max()], "right") - 1
+        for number in range(first, min(last + 1, len(self.blocks))):
+            if first == last:
+                yield number, table, subjects - starts[number]
+            elif (inside := (subjects >= starts[number]) & (subjects < starts[number + 1])).any():
+                yield number, table.take(inside), subjects[inside] - starts[number]
+
+    def cells(self, number: int, predicate: str) -> tuple[Cells, ...]:
+        """A block's values of a predicate, apart from those in bit columns."""
+        if predicate in self.blocks[number].derived:
+            return (self.blocks[number].derived[predicate],)
+        recorded = predicate in self.source.properties or predicate in self.reasoner.linked
+        if not (self.other_classes if predicate == TYPE else recorded):
+            return ()
+        cases, known = self._records(number)
+        if predicate not in known:
+            known[predicate] = self._values(cases, predicate)
+        return known[predicate]
+
+    def keep_in_memory(self) -> None:
+        """Read every record now, so that answers are quick and outlast a change to the files."""
+        self._records = lru_cache(None)(self._read)
+        for number in range(len(self.blocks)):
+            for predicate in self.predicates:
+                self.cells(number, predicate)
+
+    def columns(self) -> Iterator[tuple[Block, str, Terms]]:
+        """The whole graph, a block and a predicate at a time."""
+        iris = [attribute.iri for attribute in self.population.attributes]
+        for number, block in enumerate(self.blocks):
+            for predicate in self.predicates:
+                attributes = np.array(self.bit_columns.get(predicate, []), np.int64)
+                for rows, found in ones(block.true, attributes):
+                    yield block, predicate, Terms(found, rows.astype(np.int32), iris)
+                for part in self.cells(number, predicate):
+                    yield block, predicate, as_terms(part)
+
+    def triples(self) -> Iterator[Triple]:
+        current, iris = None, []
+        for block, predicate, part in self.columns():
+            if block is not current:
+                current, iris = block, list(map(self.population.naming.iri, block.ids.to_pylist()))
+            for row, value in zip(part.row_numbers().tolist(), part.values.tolist(), strict=True):
+                yield iris[row], predicate, part.terms[value]
+
+    def _read(self, number: int) -> tuple[Cases, dict[str, tuple[Cells, ...]]]:
+        return self.blocks[number].cases(), {}
+
+    def _values(self, cases: Cases, predicate: str) -> tuple[Cells, ...]:
+        parts = cases.cells.get(predicate, ())
+        if predicate == TYPE:
+            types = map(as_terms, parts)
+            return tuple(t.where(t.test(lambda c: c not in self.reasoned_classes)) for t in types)
+        if predicate in self.reasoner.linked:
+            return self.reasoner.links(cases, [predicate]).get(predicate, parts)
+        return parts
+
+
+def as_terms(part: Cells) -> Terms:
+    if isinstance(part, Terms):
+        return part
+    # By their bytes, so that -0.0 stays apart from 0.0.
+    same = part.values.view(np.int64) if part.values.itemsize == 8 else part.values.astype(np.int64)
+    distinct, places = factorise(same)
+    values = np.empty(len(distinct), part.values.dtype)
+    values[places] = part.values
+    each = replace(part, values=values, rows=None)
+    terms: list[Term] = [each.term(position) for position in range(len(values))]
+    return Terms(places, part.rows, terms)
+
+
+def ones(true: Bits, attributes: Codes, rows: Codes | None = None) -> Iterator[tuple[Codes, Codes]]:
+    """The (row, attribute) pairs that are set, among these, in pieces of a bounded size."""
+    words, mask = np.arange(true.shape[1]), ~np.uint64(0)
+    if rows is not None:
+        words, places = factorise(rows >> 6)
+        wanted = np.zeros(64 * len(words), np.bool_)
+        wanted[64 * places + (rows & 63)] = True
+        mask = bits.pack(wanted)  # type: ignore[assignment]  # one mask for each word
+    step = max(1, (1 << 16) // max(1, len(words)))
+    for start in range(0, len(attributes), step):
+        chosen = attributes[start : start + step]
+        part = (true[chosen] if rows is None else true[np.ix_(chosen, words)]) & mask
+        columns, places = np.nonzero(part)
+        found = np.flatnonzero(bits.unpack(part[columns, places], 64 * len(places)))
+        if len(found):
+            word = found >> 6
+            yield (words[places] << 6).take(word) + (found & 63), chosen[columns].take(word)
