@@ -30,13 +30,14 @@ class MiningSettings(Support):
     # What to do with behaviour that merely reveals the offers held.
     leakage: Literal["drop", "keep"] = "drop"
     max_rules: Count = 1_000_000
+    max_candidates: Count = 20_000_000  # held at a time, which bounds the memory of the search
 
     # The properties that give an offer's profit and loss.
-    profit: str | None = None
-    loss: str | None = None
+    profit: str = "mine:profit"
+    loss: str = "mine:loss"
     utility: Literal["net", "product", "discount", "money"] = "net"
-    # Count the eligible also when all rules are kept. Significant rules always have these counts.
-    audience: bool = False
+    # Whether to count audiences and offers' shares; by default, only for significant rules.
+    audience: bool | None = None
 
     sort: str | None = None  # a measure; the greatest first
     where: Annotated[tuple[str, ...], Commas] = ()  # conditions such as "lift >= 2"

@@ -1,0 +1,91 @@
+"""A project's rules, as an entry of the results that is reused while nothing changes."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ontomine.base.terms import Triple
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ontomine.cases.context import Context
+    from ontomine.mining.ruleset import Rules
+    from ontomine.mining.settings import MiningSettings
+    from ontomine.workspace.stages import Workspace
+
+
+class Mined:
+    """`turtle` and `summary` are read from the entry, and need neither reasoner nor subscribers."""
+
+    def __init__(self, work: Workspace, settings: MiningSettings, query: str | None) -> None:
+        self.work, self.settings, self.query = work, settings, query
+        given = settings.model_dump(mode="json", exclude_unset=True)
+        self.options: dict[str, Any] = {"settings": given, "query": query}  # to publish with
+        self._key = [settings.model_dump(mode="json"), query, work.settings.validation.model_dump()]
+        self.folder = work.entry("rules", self._key, self._build)
+        self.turtle = self.folder / "rules.ttl"
+        self.summary = (self.folder / "summary.txt").read_text("utf-8")
+
+    @cached_property
+    def context(self) -> Context:
+        return self.work.context(self.query)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """As reported: chosen and sorted."""
+        from ontomine.mining.measures import select
+
+        return select(self.kept, self.settings)
+
+    @cached_property
+    def kept(self) -> Rules:
+        """All that passed the filters, before --where and --top."""
+        from ontomine.mining.ruleset import Rules
+
+        return Rules.load(self.folder)
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        return self.work.stated.names.prefixes
+
+    def table(self) -> pa.RecordBatchReader:
+        from ontomine.mining.table import rules_table
+
+        return rules_table(self.rules, self.work.signature, self.work.names)
+
+    def triples(self) -> Iterator[Triple]:
+        from ontomine.store import files
+        from ontomine.store.convert import from_oxigraph
+
+        for quad in files.stream(self.turtle):
+            yield str(from_oxigraph(quad.subject)), quad.predicate.value, from_oxigraph(quad.object)
+
+    def copy_turtle(self, path: Path) -> None:
+        shutil.copyfile(self.turtle, path)
+
+    def _build(self, folder: Path) -> None:
+        from ontomine.mining import measures, offers, rdf, summary, valuing
+        from ontomine.mining.rules import mine
+
+        work, settings = self.work, self.settings
+        measures.asked_for(settings)  # a misspelt measure is refused before the long work
+        heading = work.accept(work.population)
+        if self.context.size != work.population.context.size:
+            heading += f"; the query chose {self.context.size:,}"
+        found = mine(self.context, settings, work.reasoner)
+        self.kept = valuing.valued(
+            found, self.context, settings, work.ontology, work.reasoner, work.validator
+        )
+        self.kept.save(folder)
+        graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query)
+        graph.write(folder / "rules.ttl", work.ontology)
+        best = self.rules.first(summary.SHOWN)
+        if not len(best.shares):
+            best = offers.with_shares(best, self.context, work.signature)
+        text = summary.summary(self.rules, settings, work.signature, best)
+        (folder / "summary.txt").write_text(f"{heading}.\n{text}", "utf-8")

@@ -1,0 +1,104 @@
+"""`--keep significant`: the filters, in their order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ontomine.cases.bits import Mask
+from ontomine.cases.context import Context
+from ontomine.mining import echoes, leakage, significance
+from ontomine.mining.fisher import Floats
+from ontomine.mining.logic import Logic
+from ontomine.mining.ruleset import Rules
+from ontomine.mining.settings import MiningSettings
+from ontomine.ontology.signature import Role
+
+if TYPE_CHECKING:
+    from ontomine.reasoning.reasoner import Reasoner
+
+_ROLES = {
+    "behaviour": Role.BEHAVIOUR, "offers": Role.OFFER, "groups": Role.GROUP,
+    "features": Role.FEATURE, "interests": Role.INTEREST,
+}  # fmt: skip
+
+
+@dataclass
+class Task:
+    """What is searched. With no reasoner and no offers, any attribute may be on either side."""
+
+    context: Context
+    settings: MiningSettings
+    reasoner: "Reasoner | None" = None
+
+    @cached_property
+    def premises(self) -> list[int]:
+        return self._attributes(self.settings.premise)
+
+    @cached_property
+    def conclusions(self) -> list[int]:
+        return self._attributes(self.settings.conclusion)
+
+    @cached_property
+    def logic(self) -> Logic:
+        return Logic(self.context, self.reasoner)
+
+    def levels(self, rules: Rules) -> Floats:
+        return significance.log_levels(rules, self.premises, self.conclusions, self.settings)
+
+    def _attributes(self, parts: tuple[str, ...]) -> list[int]:
+        if self._plain:
+            return list(range(len(self.context.attributes)))
+        return self.context.with_role(*(_ROLES[part] for part in parts))
+
+    @cached_property
+    def _plain(self) -> bool:
+        return self.reasoner is None and len({a.role for a in self.context.attributes}) <= 1
+
+
+def significant(rules: Rules, task: Task) -> Rules:
+    """The rules that pass every filter, with an account of the rest."""
+    if task.reasoner and task.settings.leakage == "drop":
+        rules = rules.noting(leaks=leakage.leaks(task.context, task.reasoner))
+    steps: dict[str, Callable[[Rules], Rules]] = {
+        "entailed": lambda rules: rules.take(~task.logic.entailed(rules)),
+        "leakage": lambda rules: rules.take(~leaking(rules, task.context)),
+        "redundant": lambda rules: rules.take(~task.logic.redundant(rules)),
+        "insignificant": lambda rules: _improving(rules, task),
+        "echo": lambda rules: _without_echoes(rules, task),
+    }
+    removed = {}
+    for name, step in steps.items():
+        before, rules = len(rules), step(rules)
+        removed[name] = before - len(rules)
+    return rules.noting(removed=removed)
+
+
+def leaking(rules: Rules, context: Context) -> Mask:
+    leaks = np.zeros(len(context.attributes) + 1, np.bool_)
+    leaks[[context.index[iri] for iri in rules.account.leaks]] = True
+    return np.asarray(leaks[rules.premises].any(axis=1) | leaks[rules.conclusions])
+
+
+def _improving(rules: Rules, task: Task) -> Rules:
+    levels = task.levels(rules)  # the test against everyone needs no counting, so it goes first
+    rules = rules.take(
+        significance.against(rules, rules.conclusion_count, rules.size, levels) <= levels
+    )
+    levels = task.levels(rules)
+    rivals = significance.rivals(rules, task.context, task.logic, task.premises, levels)
+    tested = rules.adding(
+        p_value=np.exp(rivals.log_p), rival_count=rivals.count, rival_size=rivals.premise_count
+    )
+    return tested.take(rivals.log_p <= levels)
+
+
+def _without_echoes(rules: Rules, task: Task) -> Rules:
+    rules = rules.take(echoes.order(rules, task.logic))
+    extra = dict(rules.extra)
+    rival = extra.pop("rival_count"), extra.pop("rival_size")
+    holds = echoes.remainder_test(rules, rival, task.settings)
+    echoing = echoes.echoes(rules, task.context, task.logic, holds)
+    return replace(rules, extra=extra).take(~echoing)

@@ -1,0 +1,75 @@
+"""What the axioms say about rules, whatever the data."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontomine.cases.bits import Mask
+from ontomine.cases.context import Context
+from ontomine.mining.counting import PAD, distinct
+from ontomine.mining.ruleset import Rules
+
+if TYPE_CHECKING:
+    from ontomine.reasoning.reasoner import Reasoner
+
+
+class Logic:
+    """Entailment between a context's attributes. Without a reasoner, each entails only itself."""
+
+    def __init__(self, context: Context, reasoner: "Reasoner | None") -> None:
+        self.context, self.reasoner = context, reasoner
+
+    def follows(self, premise: list[int]) -> set[int]:
+        """The attributes that everyone with these has."""
+        if self.reasoner is None:
+            return set(premise)
+        iris = {self.context.attributes[a].iri for a in premise} & self._known
+        index = self.context.index
+        return {*premise, *(index[iri] for iri in self.reasoner.consequences(iris) if iri in index)}
+
+    def entails(self, narrow: NDArray[np.int32], wide: NDArray[np.int32]) -> Mask:
+        """Pair by pair, with broadcasting. Padding entails nothing, and nothing entails it."""
+        if self.reasoner is None:
+            return np.asarray((narrow == wide) & (narrow != PAD))
+        present = np.zeros(len(self.context.attributes) + 1, np.bool_)
+        present[narrow] = True
+        row = np.where(present, present.cumsum() - 1, 0)
+        table = np.zeros((present.sum() + 1, len(present)), np.bool_)
+        for attribute in np.flatnonzero(present[:-1]).tolist():
+            table[row[attribute], list(self.follows([attribute]))] = True
+        return np.asarray(table[row[narrow], wide])
+
+    def entailed(self, rules: Rules) -> Mask:
+        """The rules that hold by the axioms alone. Only a rule with no exception can."""
+        found = np.zeros(len(rules), np.bool_)
+        if self.reasoner is None:
+            return found
+        sure = np.flatnonzero(rules.count == rules.premise_count)
+        found[sure] = self.entails(rules.premises[sure], rules.conclusions[sure, None]).any(axis=1)
+        sure = sure[~found[sure]]
+        found[sure] = np.isin(rules.conclusions[sure], list(self.follows([])))
+        sure = sure[~found[sure]]
+        premises, inverse = distinct(rules.premises[sure])
+        follow = [self.follows([a for a in premise if a != PAD]) for premise in premises.tolist()]
+        pairs = zip(rules.conclusions[sure].tolist(), inverse.tolist(), strict=True)
+        found[sure] = [conclusion in follow[premise] for conclusion, premise in pairs]
+        return found
+
+    def redundant(self, rules: Rules) -> Mask:
+        """The rules whose premise has a part that another part entails."""
+        if self.reasoner is None:
+            return np.zeros(len(rules), np.bool_)
+        narrow, wide = np.nonzero(~np.eye(rules.premises.shape[1], dtype=np.bool_))
+        pairs = self.entails(rules.premises[:, narrow], rules.premises[:, wide])
+        return np.asarray(pairs.any(axis=1))
+
+    def wider(self, attribute: int) -> list[int]:
+        """The attributes that this one entails, and that do not entail it."""
+        return sorted(a for a in self.follows([attribute]) if attribute not in self.follows([a]))
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        """A context query may add attributes of its own, which have no axioms."""
+        return frozenset(a.iri for a in self.reasoner.attributes) if self.reasoner else frozenset()

@@ -1,0 +1,133 @@
+"""Measures of a rule, and sorting and choosing by them.
+
+With a = count, r = premise count, k = conclusion count and n subscribers. The names from
+"antecedent support" to "kulczynski" are those of mlxtend.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontomine.base.errors import InputError, suggest
+from ontomine.cases.cells import COMPARISONS
+from ontomine.mining.counting import Counts
+from ontomine.mining.fisher import Floats
+from ontomine.mining.ruleset import Rules
+from ontomine.mining.settings import MiningSettings
+
+Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
+DEFAULT_SORT = "leverage"
+_CONDITION = re.compile(
+    r"\s*([\w -]+?)\s*(<=|>=|==|=|<|>)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*"
+)
+_SMALLER_IS_BETTER = ("p_value", "length")
+
+
+def _ratio(above: NDArray[Any], below: NDArray[Any], by_zero: float) -> Floats:
+    return np.asarray(np.divide(above, below, np.full(len(above), by_zero), where=below != 0))
+
+
+def _wilson(a: Counts, r: Counts, sign: int) -> Floats:
+    bound = (a + Z * Z / 2 + sign * Z * np.sqrt(a * (r - a) / r + Z * Z / 4)) / (r + Z * Z)
+    return np.asarray(np.clip(bound, a / r if sign > 0 else 0, 1 if sign > 0 else a / r))
+
+
+FORMULAS: dict[str, Callable[[Counts, Counts, Counts, int], NDArray[Any]]] = {
+    "count": lambda a, r, k, n: a,
+    "premise_count": lambda a, r, k, n: r,
+    "conclusion_count": lambda a, r, k, n: k,
+    "support": lambda a, r, k, n: a / n,
+    "confidence": lambda a, r, k, n: a / r,
+    "confidence_low": lambda a, r, k, n: _wilson(a, r, -1),
+    "confidence_high": lambda a, r, k, n: _wilson(a, r, 1),
+    "lift": lambda a, r, k, n: a * n / (r * k),
+    "antecedent support": lambda a, r, k, n: r / n,
+    "consequent support": lambda a, r, k, n: k / n,
+    "leverage": lambda a, r, k, n: (a * n - r * k) / (n * n),
+    "conviction": lambda a, r, k, n: _ratio(r * (n - k), n * (r - a), np.inf),
+    "zhangs_metric": lambda a, r, k, n: _ratio(
+        a * n - r * k, np.maximum(a * (n - r), r * (k - a)), 0
+    ),
+    "jaccard": lambda a, r, k, n: a / (r + k - a),
+    "certainty": lambda a, r, k, n: _ratio(a * n - r * k, r * (n - k), 0),
+    "kulczynski": lambda a, r, k, n: (a / r + a / k) / 2,
+}
+OF_SIGNIFICANT = ("p_value",)
+OF_AUDIENCE = ("audience", "eligible_lift", "expected_gain")
+OF_UTILITY = ("w_gain", "u_gain", "d_sum", "uw_score", "euw_score")
+
+
+def names(rules: Rules) -> list[str]:
+    """The measures that these rules have."""
+    return [*FORMULAS, *rules.extra]
+
+
+def measure(rules: Rules, name: str) -> NDArray[Any]:
+    if name in FORMULAS:
+        return FORMULAS[name](rules.count, rules.premise_count, rules.conclusion_count, rules.size)
+    if name == "length":
+        return rules.lengths()
+    if name not in rules.extra:
+        needs = "a project whose offers have a profit (mine:profit, or the --profit property)"
+        if name in OF_SIGNIFICANT:
+            needs = "--keep significant"
+        elif name in OF_AUDIENCE[:2]:
+            needs = "a project with offers"
+        raise InputError(f"These rules have no {name}, which needs {needs}.")
+    return rules.extra[name]
+
+
+def confidence_interval(rules: Rules) -> tuple[Floats, Floats]:
+    """Wilson's 95% score interval. It takes no account of the rule's having been selected."""
+    return measure(rules, "confidence_low"), measure(rules, "confidence_high")
+
+
+def asked_for(settings: MiningSettings) -> set[str]:
+    """The measures that the settings sort or choose by. Refuses an unknown one."""
+    return {known(settings.sort or DEFAULT_SORT), *(_parsed(text)[0] for text in settings.where)}
+
+
+def select(rules: Rules, settings: MiningSettings) -> Rules:
+    """The rules that meet the conditions, best first. Ties keep their order."""
+    removed = dict(rules.account.removed)
+    if settings.where:
+        conditions = map(_parsed, settings.where)
+        meeting = np.all([test(measure(rules, name), n) for name, test, n in conditions], axis=0)
+        rules, removed["where"] = rules.take(meeting), int(np.count_nonzero(~meeting))
+    name = known(settings.sort or DEFAULT_SORT)
+    order = _ascending(measure(rules, name) * (1 if name in _SMALLER_IS_BETTER else -1))
+    if name in OF_UTILITY:  # such scores ignore a rule's direction and strength, so ties abound
+        order = np.lexsort((-measure(rules, "confidence"), -measure(rules, name)))
+    if settings.top is not None:
+        order, removed["top"] = order[: settings.top], max(0, len(order) - settings.top)
+    return rules.take(order).noting(removed=removed)
+
+
+def _ascending(values: NDArray[Any]) -> Counts:
+    """A stable argsort, from two of the unstable sorts that NumPy vectorises."""
+    values = np.where(np.isnan(values), np.inf, values)
+    order = np.argsort(values)
+    ordered, shift = values[order], len(values).bit_length()
+    order[1:] += np.cumsum(ordered[1:] != ordered[:-1]) << shift
+    order.sort()
+    return order & ((1 << shift) - 1)
+
+
+def known(name: str) -> str:
+    """The measure with this name, in which _, - and a space are alike."""
+    measures = [*FORMULAS, "length", *OF_SIGNIFICANT, *OF_AUDIENCE, *OF_UTILITY]
+    spelt = {measure.replace(" ", "_"): measure for measure in measures}
+    if found := spelt.get(re.sub("[ -]", "_", name.strip().lower())):
+        return found
+    remedy = suggest(name, spelt) or f" The measures are {', '.join(spelt)}."
+    raise InputError(f"'{name}' is no measure of a rule.{remedy}")
+
+
+def _parsed(condition: str) -> tuple[str, Callable[[Any, Any], Any], float]:
+    match = _CONDITION.fullmatch(condition.lower())
+    if match is None:
+        raise InputError(f"where: '{condition}' is no condition. Write one like 'lift >= 2'.")
+    return known(match[1]), COMPARISONS[match[2].replace("==", "=")], float(match[3])

@@ -1,0 +1,109 @@
+"""Association rules as columns, with what the search has to say about them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontomine.cases.bits import Rows
+from ontomine.mining.counting import PAD, Counts, Itemsets, padded
+from ontomine.ontology.signature import Attribute, Role
+
+
+@dataclass(frozen=True)
+class Account:
+    """What was searched, removed and cut."""
+
+    found: int = 0  # rules over the thresholds
+    removed: Mapping[str, int] = field(default_factory=dict)  # by each filter, in their order
+    caps: Sequence[str] = ()  # a sentence for each cap that took effect
+    leaks: Mapping[str, str] = field(default_factory=dict)  # attribute → why it was left out
+    unknown: Mapping[str, int] = field(default_factory=dict)  # conclusion → subscribers
+
+
+@dataclass(frozen=True)
+class Rules:
+    attributes: tuple[Attribute, ...]  # the context's, which the numbers below refer to
+    size: int  # subscribers
+    identity: str  # the context's
+    premises: Itemsets  # each ascending
+    conclusions: Rows
+    count: Counts  # of premise and conclusion together
+    premise_count: Counts
+    conclusion_count: Counts
+    # Measures that do not follow from the counts above, such as the audience.
+    extra: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
+    # Rows of (rule, offer's attribute number, those of `count` who hold it), by rule, most first.
+    shares: Counts = field(default_factory=lambda: np.empty((0, 3), np.int64))
+
+    def __len__(self) -> int:
+        return len(self.conclusions)
+
+    def premise(self, rule: int) -> list[int]:
+        return [a for a in self.premises[rule].tolist() if a != PAD]
+
+    def lengths(self) -> Counts:
+        return np.asarray((self.premises != PAD).sum(axis=1))
+
+    def labels(self) -> list[str]:
+        text = [attribute.label for attribute in self.attributes]
+        pairs = zip(self.premises.tolist(), self.conclusions.tolist(), strict=True)
+        return [f"{' ∧ '.join(text[a] for a in p if a != PAD)} → {text[c]}" for p, c in pairs]
+
+    def first(self, most: int) -> "Rules":
+        return self.take(np.arange(min(most, len(self))))
+
+    def offer_counts(self, rule: int) -> list[tuple[int, int]]:
+        start, stop = self.shares[:, 0].searchsorted([rule, rule + 1])
+        return [(offer, count) for _, offer, count in self.shares[start:stop].tolist()]
+
+    def take(self, chosen: NDArray[Any]) -> "Rules":
+        """The rules with these numbers, in this order, or those of a mask."""
+        chosen = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen
+        shares = self.shares
+        if len(shares):
+            renumbered = np.full(len(self), -1)
+            renumbered[chosen] = np.arange(len(chosen))
+            shares = np.column_stack([renumbered[shares[:, 0]], shares[:, 1:]])
+            shares = shares[shares[:, 0] >= 0]
+            shares = shares[np.argsort(shares[:, 0], kind="stable")]
+        columns = {name: getattr(self, name).take(chosen, axis=0) for name in _COLUMNS}
+        extra = {name: column[chosen] for name, column in self.extra.items()}
+        return replace(self, **columns, extra=extra, shares=shares)
+
+    def followed_by(self, others: "Rules") -> "Rules":
+        """Both lots of rules, with only their counts."""
+        width = max(self.premises.shape[1], others.premises.shape[1])
+        lots = [replace(lot, premises=padded(lot.premises, width)) for lot in (self, others)]
+        columns: Any = {n: np.concatenate([getattr(lot, n) for lot in lots]) for n in _COLUMNS}
+        return replace(self, **columns, extra={}, shares=self.shares[:0])
+
+    def adding(self, **columns: NDArray[Any]) -> "Rules":
+        return replace(self, extra={**self.extra, **columns})
+
+    def noting(self, **changes: Any) -> "Rules":
+        return replace(self, account=replace(self.account, **changes))
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: getattr(self, name) for name in (*_COLUMNS, "shares")}
+        np.savez(folder / "rules.npz", allow_pickle=False, **arrays, **self.extra)
+        attributes = [(a.iri, a.role, a.label) for a in self.attributes]
+        rest = [attributes, self.size, self.identity, asdict(self.account)]
+        (folder / "rules.json").write_text(json.dumps(rest), "utf-8")
+
+    @staticmethod
+    def load(folder: Path) -> "Rules":
+        listed, size, identity, account = json.loads((folder / "rules.json").read_text("utf-8"))
+        attributes = tuple(Attribute(iri, role and Role(role), text) for iri, role, text in listed)
+        with np.load(folder / "rules.npz") as saved:
+            extra = dict(saved)
+        arrays = {name: extra.pop(name) for name in (*_COLUMNS, "shares")}
+        return Rules(attributes, size, identity, **arrays, extra=extra, account=Account(**account))
+
+
+_COLUMNS = ("premises", "conclusions", "count", "premise_count", "conclusion_count")
