@@ -27,7 +27,7 @@ class FormatSettings(Settings):
     @classmethod
     def _known_encoding(cls, name: str) -> str:
         try:
-            b"".decode(name) or "".encode(name)
+            "".encode(name)  # also refuses codecs that are not for text
             return codecs.lookup(name).name
         except LookupError:
             raise ValueError(f"'{name}' is no encoding. Try cp1252 or utf-16.") from None
@@ -39,7 +39,7 @@ class ColumnSettings(Settings):
     property: str | None = None
     class_: str | None = Field(None, alias="class")  # of the rows that say yes
     offer: str | None = None  # held by the rows that say yes
-    values: dict[str, str] = {}  # cell → a term or a data value; "" for nothing
+    values: dict[str, str] = Field(default_factory=dict)  # cell → term or value; "" for nothing
     ignore: bool = False
 
     @model_validator(mode="after")
@@ -56,7 +56,7 @@ class TableSettings(FormatSettings):
 
     source: str | None = None
     id: str | None = None  # by default, the column "id" or else the row's number
-    columns: dict[str, ColumnSettings] = {}
+    columns: dict[str, ColumnSettings] = Field(default_factory=dict)
 
 
 class SubscriberSettings(TableSettings):

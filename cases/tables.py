@@ -1,0 +1,191 @@
+"""Tables of any format, as people save them."""
+
+import glob
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ontomine.base.errors import InputError, as_input_errors, suggest
+from ontomine.base.partitions import in_parallel
+from ontomine.cases import arrays, notation
+from ontomine.cases.chunks import LINE, Dialect, Table
+from ontomine.cases.lines import COMPRESSIONS, extension
+from ontomine.cases.settings import FormatSettings
+
+_PARQUET = (".parquet", ".pq", ".parq")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".tab", *_PARQUET, *_WORKBOOKS, *_JSON_LINES)
+
+
+def find_files(source: str | Path, folder: Path, kinds: Collection[str] = TABLE_EXTENSIONS) -> list[Path]:
+    """The files that a path, a folder or a glob stands for. A folder gives those of these kinds."""
+    path = folder / Path(source).expanduser()
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        found = [file for file in path.rglob("*") if _is_visible(file.relative_to(path).parts)]
+        found = [file for file in found if extension(file) in kinds] or [
+            file for file in found if extension(file) == ".txt"
+        ]
+    else:
+        names = glob.glob(str(Path(source).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        found = [folder / name for name in names if _is_visible([Path(name).name])]
+    if files := sorted(file for file in found if file.is_file()):
+        return files
+    if path.is_dir():
+        raise InputError(f"The folder has no file that ends in {', '.join(kinds)}.", path)
+    beside = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
+    raise InputError(f"There is no such file.{suggest(path.name, beside) or ' Check the path.'}", path)
+
+
+def _is_visible(names: Iterable[str]) -> bool:
+    """Not a hidden file, a marker such as Spark's _SUCCESS, or Excel's lock."""
+    return not any(name.startswith((".", "_", "~$")) for name in names)
+
+
+def open_table(source: Any, settings: FormatSettings, key: str | None = None) -> Table:
+    """A file or a frame. `key`, a column that it should have, helps to find header and sheet."""
+    from ontomine.cases import objects
+
+    if not isinstance(source, Path):
+        return objects.open_frame(source, settings)
+    kind = extension(source)
+    if kind in _PARQUET + _WORKBOOKS and source.suffix.lower() in COMPRESSIONS:
+        raise InputError("This format is compressed already. Unpack the file.", source)
+    with as_input_errors():
+        if kind in _PARQUET:
+            from ontomine.cases.parquet import open_parquet
+
+            return open_parquet(source, settings)
+        if kind in _WORKBOOKS:
+            return objects.open_workbook(source, settings, key)
+        if kind in _JSON_LINES:
+            return objects.open_json_lines(source, settings)
+        from ontomine.cases.delimited import open_delimited
+
+        return open_delimited(source, settings, key)
+
+
+def open_tables(source: Any, settings: FormatSettings, key: str | None = None, folder: Path = Path()) -> list[Table]:
+    """A file, folder, glob or frame."""
+    sources = find_files(source, folder) if isinstance(source, str | Path) else [source]
+    return [open_table(one, settings, key) for one in sources]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Whole tables in memory, a column at a time. A bad cell is an error that names its line."""
+
+    tables: Sequence[Table]
+    pieces: Sequence[tuple[Table, pa.Table]]
+
+    def __len__(self) -> int:
+        return sum(len(rows) for _, rows in self.pieces)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.tables[0].columns
+
+    def error(self, message: str, row: int) -> InputError:
+        """An error at the file and line of a row, which counts from 0."""
+        for table, rows in self.pieces:
+            if row < len(rows):
+                return table.dialect.error(message, rows[LINE][row].as_py())
+            row -= len(rows)
+        raise IndexError(row)
+
+    def text(self, column: str) -> pa.Array:
+        """Trimmed; null where blank."""
+        return self._read(column, _text, pa.string())
+
+    def numbers(self, column: str) -> NDArray[np.float64]:
+        """NaN where blank."""
+        return np.asarray(self._read(column, _numbers, pa.float64()).to_numpy(False))
+
+    def instants(self, column: str) -> NDArray[np.datetime64]:
+        """Microseconds in UTC, which a time with no zone is taken to be in; NaT where blank."""
+        return np.asarray(self._read(column, _instants, pa.timestamp("us")).to_numpy(False))
+
+    def _read(self, column: str, convert: Callable[[pa.Array, Dialect], pa.Array], kind: pa.DataType) -> pa.Array:
+        converted, done = [], 0
+        for table in self.tables:
+            name = table.require(column)
+            cells = [arrays.whole(rows[name]) for owner, rows in self.pieces if owner is table]
+            if not cells:
+                continue
+            if any(arrays.is_list(part.type) for part in cells):
+                raise InputError(f"Column '{name}' has lists. Give one value a row.", table.file)
+            values = pa.concat_arrays(cells)
+            if convert is not _text and (ready := _ready(values, kind, table.dialect)) is not None:
+                converted.append(ready)
+            else:
+                texts, codes = arrays.coded(values, table.dialect.settings.missing)
+                try:
+                    distinct = convert(texts, table.dialect)
+                except notation.CellError as error:
+                    row = done + int(np.argmax(codes == error.position))
+                    raise self.error(f"Column '{name}': {error.message}", row) from None
+                converted.append(distinct.take(pa.array(codes, mask=codes < 0)))
+            done += len(values)
+        return arrays.whole(pa.chunked_array(converted, kind))
+
+
+def _ready(values: pa.Array, kind: pa.DataType, dialect: Dialect) -> pa.Array | None:
+    """The values, if they are of the right kind already or are times in the ISO form."""
+    if kind == pa.float64():
+        fits = pa.types.is_integer(values.type) or values.type == kind
+        return values.cast(kind, safe=False) if fits and not dialect.settings.missing else None
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
+        return values.cast(kind, safe=False)
+    if arrays.is_text(values.type):
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):
+                return values.cast(pa.timestamp("us", zone)).cast(kind)
+    return None
+
+
+def _text(texts: pa.Array, _: Dialect) -> pa.Array:
+    return texts
+
+
+def _numbers(texts: pa.Array, dialect: Dialect) -> pa.Array:
+    return _complete(notation.plain_numbers(texts, dialect).cast(pa.float64()), texts, "number")
+
+
+def _instants(texts: pa.Array, dialect: Dialect) -> pa.Array:
+    found = notation.instants(texts.to_pylist(), dialect)
+    zoned = [time and time.replace(tzinfo=time.tzinfo or UTC) for time in found]
+    times = pa.array(zoned, pa.timestamp("us", "UTC")).cast(pa.timestamp("us"))
+    return _complete(times, texts, "date such as 2024-01-31")
+
+
+def _complete(values: pa.Array, texts: pa.Array, noun: str) -> pa.Array:
+    if values.null_count:
+        at = int(np.argmax(arrays.mask(values.is_null())))
+        remedy = "Correct it, or list it under missing if it stands for a blank."
+        raise notation.CellError(at, f"'{texts[at]}' is no {noun}. {remedy}")
+    return values
+
+
+def read_table(
+    source: Any,
+    settings: FormatSettings | None = None,
+    columns: Sequence[str] | None = None,
+    folder: Path = Path(),
+) -> Sheet:
+    """A file, folder, glob or frame, with these columns or with all."""
+    tables = open_tables(source, settings or FormatSettings(), columns[0] if columns else None, folder)
+    pieces = []
+    for table in tables:
+        names = table.columns if columns is None else map(table.require, columns)
+        parts = table.split(dict.fromkeys(names, pa.string()))
+        pieces += [(table, rows) for rows in in_parallel(lambda part: part.load(), parts)]
+    return Sheet(tables, pieces)
