@@ -102,6 +102,8 @@ class ExpressionParser(Tokens):
 
     def _restriction(self, property: owl.Property) -> owl.Expression:
         if word := self.accept("some", "only"):
+            if word == "some" and self.accept("Self"):  # as Protégé 4 writes it
+                return owl.HasSelf(property)
             return (owl.Some if word == "some" else owl.Only)(property, self._primary())
         if self.accept("value"):
             return owl.HasValue(property, self.value())

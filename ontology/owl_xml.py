@@ -31,7 +31,7 @@ class _Parser(GuardedParser):
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.builder.line = self.line
-        if len(self._open) > MAX_DEPTH + 5:  # an axiom's own elements are not counted
+        if len(self._open) > 2 * MAX_DEPTH:  # this guards the stack; the RDF reader counts exactly
             message = f"Expressions nest past the limit of {MAX_DEPTH}. Name their parts."
             raise self.builder.error(message, LimitError)
         if not self._open:
@@ -86,6 +86,9 @@ class _Parser(GuardedParser):
 
     def _resolve(self, reference: str) -> str:
         """Protégé shortens an IRI by cutting off the base as text, even before a slash."""
+        prefix, _, rest = reference.partition(":")
+        if rest and not rest.startswith("/") and prefix in {"owl", *self.builder.prefixes}:
+            return self.builder.expand(reference)  # as Horned-OWL writes
         if _SCHEME.match(reference):
             return self.builder.iri(reference)
         if reference.startswith(("./", "../")):

@@ -85,7 +85,7 @@ class Tokens:
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._depth += 1
-        if self._depth > MAX_DEPTH + 5:  # an axiom's own brackets are not counted
+        if self._depth > 2 * MAX_DEPTH + 5:  # this guards the stack; the RDF reader counts exactly
             message = f"Expressions nest past the limit of {MAX_DEPTH}. Name their parts."
             raise self.builder.error(message, LimitError)
         yield

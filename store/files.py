@@ -31,6 +31,8 @@ RDF_EXTENSIONS = {
 }  # fmt: skip
 _FORMATS = {syntax: getattr(ox.RdfFormat, syntax.name) for syntax in RDF_EXTENSIONS.values()}
 _JSON_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"|([][{}])')
+_TRIPLE_BRACKET = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"|(<<\(|\)>>)')
+_MAX_BRACKETS = 5 * MAX_DEPTH
 _POSITION = re.compile(r"^Parser error (?:at|between) line [^:]*: ")
 
 
@@ -49,7 +51,9 @@ def parse_bytes(content: bytes, place: object, base: str | None = None) -> Docum
     """Blank nodes are named after the content: the same on every run, and apart between files."""
     syntax = syntax_of(content, place)
     if syntax is Syntax.JSON_LD:
-        _check_json_depth(content, place)
+        _check_depth(content, _JSON_BRACKET, place)
+    elif b"<<(" in content:
+        _check_depth(content, _TRIPLE_BRACKET, place)
     if syntax is not Syntax.RDF_XML and not content.isascii():
         content = decode(content, place).encode()
     stem = blank_stem(content)
@@ -58,6 +62,8 @@ def parse_bytes(content: bytes, place: object, base: str | None = None) -> Docum
     def term(node: object) -> Any:
         known = terms.get(node)
         if known is None:
+            if isinstance(node, ox.Triple):
+                raise InputError(f"{node} is an RDF 1.2 triple term. Use an owl:Axiom node.", place)
             blank = isinstance(node, ox.BlankNode)
             known = terms[node] = f"{stem}{len(terms)}" if blank else from_oxigraph(node)
         return known
@@ -103,10 +109,11 @@ def _syntax_error(error: SyntaxError, syntax: Syntax, place: object, line: int |
     return InputError(f"This is not valid {syntax}{column}: {reason}. Correct it.", place, line)
 
 
-def _check_json_depth(content: bytes, place: object) -> None:
-    steps = (1 if bracket in b"[{" else -1 for bracket in _JSON_BRACKET.findall(content) if bracket)
-    if max(accumulate(steps), default=0) > 4 * MAX_DEPTH:
-        raise LimitError(f"The JSON nests past the limit of {4 * MAX_DEPTH}. Flatten it.", place)
+def _check_depth(content: bytes, brackets: re.Pattern[bytes], place: object) -> None:
+    """Oxigraph recurses on nested JSON and triple terms, and an overflow would end the process."""
+    steps = (1 if found[:1] in b"[{<" else -1 for found in brackets.findall(content) if found)
+    if max(accumulate(steps), default=0) > _MAX_BRACKETS:
+        raise LimitError(f"Brackets nest past the limit of {_MAX_BRACKETS}. Flatten them.", place)
 
 
 def write(

@@ -15,7 +15,7 @@ from typing import IO, Any
 from ontomine.base.errors import InputError, LimitError, suggest
 
 MAX_BYTES = 256 * 2**20  # of a file that is held in memory
-MAX_DEPTH = 100  # of nested expressions
+MAX_DEPTH = 50  # of nested expressions
 _HEAD_BYTES = 2**18
 
 
