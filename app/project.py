@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from ontomine.base.errors import as_input_errors
+from ontomine.commands import mine
 from ontomine.workspace.result import Result
 
 P = ParamSpec("P")
@@ -69,3 +70,5 @@ class Project:
             results = self._work.results if self._work else self._results
             self._work = Workspace(self._definition, self._folder, results, self._scheduler)
         return self._work
+
+    mine = _method(mine.mine)
