@@ -27,7 +27,9 @@ _SMALLER_IS_BETTER = ("p_value", "length")
 
 
 def _ratio(above: NDArray[Any], below: NDArray[Any], by_zero: float) -> Floats:
-    return np.asarray(np.divide(above, below, np.full(len(above), by_zero), where=below != 0))
+    return np.asarray(
+        np.divide(above, below, np.full(len(above), float(by_zero)), where=below != 0)
+    )
 
 
 def _wilson(a: Counts, r: Counts, sign: int) -> Floats:
