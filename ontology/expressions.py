@@ -27,7 +27,7 @@ class ExpressionReader:
         self.read: set[Term] = set()  # the nodes whose structure is part of something
         self._depth = 0
         # Blank nodes that are shared can double an expression at each level.
-        self._allowance = 100_000 + 20 * len(graph.triples)
+        self._allowance = 20_000 + 20 * len(graph.triples)
 
     def many(self, head: Term, read: Callable[[Term], T]) -> tuple[T, ...]:
         return ordered(map(read, self.graph.members(head)))
@@ -65,16 +65,16 @@ class ExpressionReader:
         if not constructors:
             trouble = "is incomplete. Add owl:someValuesFrom, owl:unionOf or the like."
             raise graph.node_error(node, trouble)
-        self.read.add(node)
-        built = [self._construct(node, key, data) for key in constructors]
-        if len(built) > 1:
+        if len(constructors) > 1:
             both = " and ".join(map(graph.show, constructors))
             raise graph.node_error(node, f"has both {both}. Write one expression for each.")
+        built = self.construct(node, constructors[0], graph.one(node, constructors[0]), data)
         self._depth -= 1
-        return built[0]
+        return built
 
-    def _construct(self, node: Term, key: str, data: bool) -> owl.Expression:
-        value = self.graph.one(node, key)
+    def construct(self, node: Term, key: str, value: Term, data: bool) -> owl.Expression:
+        """The expression that one triple of the node builds."""
+        self.read.add(node)
         if key in reserved.RESTRICTIONS:
             if data:
                 raise self.graph.node_error(node, "is a class, where a datatype is needed.")

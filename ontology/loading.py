@@ -58,6 +58,8 @@ def load(sources: Sequence[Source], *, fetch_imports: bool = False) -> Loaded:
 
 def read_document(content: bytes, place: object, base: str | None = None) -> Document:
     """One document in any syntax, without its imports."""
+    if not content.strip():
+        raise InputError("The file is empty. Save or export it again.", place)
     match syntax_of(content, place):
         case Syntax.OWL_XML:
             from ontomine.ontology.owl_xml import parse

@@ -108,7 +108,9 @@ class _AxiomReader(ExpressionReader):
         if predicate in reserved.CONSTRUCTORS and not is_blank(subject):  # as OWL 1 defines names
             data = subject in self.kinds.datatypes
             return _definition(
-                self.expression(subject, data), self.constructed(subject, data), data
+                self.expression(subject, data),
+                self.construct(subject, predicate, value, data),
+                data,
             )
         if (
             predicate in _WITHOUT_LOGIC

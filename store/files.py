@@ -82,6 +82,10 @@ def stream(path: Path) -> Iterator[ox.Quad]:
     """The quads of a file of any size. Blank nodes keep the file's labels."""
     syntax = syntax_of_file(path)
     with opened(path) as file:
+        if syntax is Syntax.JSON_LD:  # its parser holds the whole file anyway
+            content = file.read()
+            _check_depth(content, _JSON_BRACKET, path)
+            file = io.BytesIO(content)
         yield from _quads(file, syntax, path, path.resolve().as_uri(), {})
 
 

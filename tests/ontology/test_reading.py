@@ -103,9 +103,10 @@ def test_shapes_in_the_ontology_file_add_no_axiom():
     assert not ontology.individuals
 
 
-def test_a_cyclic_or_doubling_expression_is_refused_quickly():
+def test_a_deep_cyclic_or_doubling_expression_is_refused_quickly():
     doubling = "".join(f"_:n{n} owl:unionOf (_:n{n + 1} _:n{n + 1}) . " for n in range(45))
-    for body in ("_:n0 owl:complementOf _:n0 .", doubling + "_:n45 owl:complementOf :B ."):
+    deep = f"_:n0 owl:complementOf {'[ owl:complementOf ' * 20_000} :B {']' * 20_000} ."
+    for body in (deep, "_:n0 owl:complementOf _:n0 .", doubling + "_:n45 owl:complementOf :B ."):
         with pytest.raises(LimitError):
             from_turtle(":A rdfs:subClassOf _:n0 . " + body)
 

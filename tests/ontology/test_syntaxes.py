@@ -126,6 +126,7 @@ def test_owl_xml_iris_are_relative_to_the_base_as_protege_writes_them(base, writ
 @pytest.mark.parametrize(
     ("text", "line", "message"),
     [
+        ("\n", None, "is empty"),
         (FUNCTIONAL % "SubclassOf(:A :B)", 3, "Did you mean SubClassOf"),
         (FUNCTIONAL % "SubClassOf(:A)", 3, "takes a class, then a class"),
         (FUNCTIONAL % 'SubClassOf(:A "B")', 3, "Expected a class"),
