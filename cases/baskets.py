@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -46,7 +45,10 @@ def open_baskets(path: Path, settings: FormatSettings) -> Table:
     runs = cache(partial(find_runs, path, settings.encoding))
 
     def split(_: Wanted) -> list[Part]:
-        return [Part(run.rows, partial(_read, run, separator, str(path))) for run in _trimmed(runs(), path)]
+        return [
+            Part(run.rows, partial(_read, run, separator, str(path)))
+            for run in _trimmed(runs(), path)
+        ]
 
     return Table(dialect, (ITEMS,), split)
 
@@ -63,7 +65,9 @@ def _read(run: Run, separator: str, place: str) -> pa.Table:
     text = run.text(place)
     lines = pc.split_pattern(pa.array([text], pa.string()), "\n").flatten()[: run.rows]
     if '"' in text:
-        rows = csv.reader(lines.to_pylist(), delimiter=separator, skipinitialspace=True, strict=True)
+        rows = csv.reader(
+            lines.to_pylist(), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
             items = pa.array(list(rows), pa.list_(pa.string()))
         except csv.Error:
@@ -119,7 +123,7 @@ def _read_baskets(path: Path) -> tuple[list[str], list[Block]]:
 
 
 def _read_cxt(path: Path) -> tuple[list[str], list[Block]]:
-    """B, a name, the numbers of objects and of attributes, their names, and a row of X and . each."""
+    """B, a name, the numbers of objects and attributes, their names, and rows of X and dots."""
     with open_text(path, "utf-8") as text:
         lines = [(n, line.strip()) for n, line in enumerate(text, 1) if line.strip()]
     sizes = _sizes([line for _, line in lines])
@@ -135,7 +139,9 @@ def _read_cxt(path: Path) -> tuple[list[str], list[Block]]:
         raise InputError(f"Two attributes are named '{repeated}'. Rename one.", path)
     for number, row in crosses:
         if len(row) != attributes or row.strip("Xx."):
-            raise InputError(f"The row must have {attributes} signs, each X or a dot.", path, number)
+            raise InputError(
+                f"The row must have {attributes} signs, each X or a dot.", path, number
+            )
     signs = np.frombuffer("".join(row for _, row in crosses).encode(), np.uint8)
     true = signs.reshape(objects, attributes) != ord(".")
     runs = (slice(n, n + chunks.PARTITION_ROWS) for n in range(0, objects, chunks.PARTITION_ROWS))

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from ontomine.base import xsd
-from ontomine.base.terms import LABEL, OWL, RDFS, SKOS, TYPE, Literal, Triple, local_name
+from ontomine.base.progress import log
+from ontomine.base.terms import LABEL, MINE, OWL, RDFS, SKOS, TYPE, Literal, Triple, local_name
 from ontomine.cases import mapping
 from ontomine.cases.chunks import LINE, Table
 from ontomine.cases.facts import Facts
@@ -16,8 +17,6 @@ from ontomine.cases.settings import CatalogueSettings, ColumnSettings
 from ontomine.cases.spelling import fold
 from ontomine.cases.tables import open_tables
 from ontomine.cases.values import DataColumn
-from ontomine.base.progress import log
-from ontomine.base.terms import MINE
 from ontomine.ontology.axioms import THING
 from ontomine.ontology.model import Ontology
 
@@ -40,7 +39,9 @@ def read_catalogue(
     triples: list[Triple] = []
     source = settings.source if given is None else given
     for table in open_tables(source, settings, settings.id or "id", folder):
-        id = id_column(table, settings.id) or table.require(table.columns[0] if table.columns else "id")
+        id = id_column(table, settings.id) or table.require(
+            table.columns[0] if table.columns else "id"
+        )
         reader = mapper.reader(table, id, settings.columns)
         for note in reader.notes:
             log.warning(f"{table.file}: {note}")
@@ -49,7 +50,10 @@ def read_catalogue(
 
 
 def _usual_columns(schema: Schema, naming: Naming) -> dict[str, Column]:
-    own = {fold(local_name(p)): (p, schema.datatype(p) or xsd.STRING) for p in sorted(schema.ontology.annotation_properties)}
+    own = {
+        fold(local_name(p)): (p, schema.datatype(p) or xsd.STRING)
+        for p in sorted(schema.ontology.annotation_properties)
+    }
     columns: dict[str, Column] = {
         name: DataColumn(name, property, datatype, split=False)
         for name, (property, datatype) in (own | _ANNOTATIONS).items()
@@ -72,7 +76,9 @@ def _rows(
         for finding in facts.findings():
             value = finding.values and finding.values.term(0)
             cell = f" The cell is '{value.lexical}'." if isinstance(value, Literal) else ""
-            raise table.dialect.error(finding.cause.message + cell, rows[LINE][finding.rows[0]].as_py())
+            raise table.dialect.error(
+                finding.cause.message + cell, rows[LINE][finding.rows[0]].as_py()
+            )
         iris = []
         for name in read_ids(rows, id, table.dialect).to_pylist():
             found = known.find(name)

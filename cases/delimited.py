@@ -55,7 +55,7 @@ def open_delimited(path: Path, settings: FormatSettings, key: str | None) -> Tab
 
 
 def _head(text: io.TextIOWrapper, most: int) -> list[str]:
-    lines, room = [], MAX_RECORD_BYTES
+    lines, room = list[str](), MAX_RECORD_BYTES
     while len(lines) < most and room > 0 and (line := text.readline(room)):
         lines.append(line)
         room -= len(line)

@@ -37,7 +37,8 @@ class Facts:
                 kinds.setdefault(property, defaultdict(list))[kind].append(part)
         nothing = Terms(np.zeros(0, np.int32), np.zeros(0, np.int32), ())
         return {
-            property: tuple(_merged(parts[kind]) for kind in sorted(parts, reverse=True)) or (nothing,)
+            property: tuple(_merged(parts[kind]) for kind in sorted(parts, reverse=True))
+            or (nothing,)
             for property, parts in kinds.items()
         }
 
@@ -46,7 +47,9 @@ class Facts:
         for cause, part in self.faults:
             causes[cause].append(part)
         merged = ((cause, _merged(parts)) for cause, parts in causes.items())
-        return tuple(Finding(cause, part.row_numbers(), part) for cause, part in merged if len(part))
+        return tuple(
+            Finding(cause, part.row_numbers(), part) for cause, part in merged if len(part)
+        )
 
 
 def chosen(codes: Rows, rows: Rows | None, terms: Sequence[Term | None]) -> Terms:
@@ -72,7 +75,10 @@ def _merged(parts: Sequence[Cells]) -> Cells:
             first = replace(first, terms=list(code))
     if len(parts) == 1 and first.rows is None:
         return replace(first, values=values[0])
-    rows, all_values = np.concatenate([part.row_numbers() for part in parts]), np.concatenate(values)
+    rows, all_values = (
+        np.concatenate([part.row_numbers() for part in parts]),
+        np.concatenate(values),
+    )
     same_row = rows[1:] == rows[:-1]
     if (rows[1:] < rows[:-1]).any() or (same_row & (all_values[1:] <= all_values[:-1])).any():
         if isinstance(first, Terms):  # one sort of whole numbers is far quicker than lexsort

@@ -52,7 +52,9 @@ def file_triples(paths: Sequence[Path]) -> Iterator[Triple]:
             yield node, predicate.value, term
 
 
-def read_graph(triples: Iterable[Triple], place: str, schema: Schema, subscriber_class: str, naming: Naming) -> Graph:
+def read_graph(
+    triples: Iterable[Triple], place: str, schema: Schema, subscriber_class: str, naming: Naming
+) -> Graph:
     """Reads the triples once. A subscriber is in the class, or has a property with that domain."""
     scratch, stream = Scratch(), iter(triples)
     runs: list[Spilled] = []
@@ -71,7 +73,9 @@ def read_graph(triples: Iterable[Triple], place: str, schema: Schema, subscriber
             raise LimitError(f"{problem} Check the class under [subscribers].", place)
         if len(rows):
             properties.update(rows["property"].unique().to_pylist())
-            asserted.update(rows["value"].filter(pc.equal(rows["property"], TYPE)).unique().to_pylist())
+            asserted.update(
+                rows["value"].filter(pc.equal(rows["property"], TYPE)).unique().to_pylist()
+            )
             fitting = fitting and None not in map(naming.id, rows[ID].unique().to_pylist())
             parts.append(scratch.keep(rows))
     if not parts:
@@ -86,7 +90,9 @@ def _as_table(triples: list[Triple]) -> tuple[pa.Table, pa.Array]:
     """The kind of a value is "" for a node, else its datatype, or "@" and its language."""
     subjects, properties, terms = zip(*triples, strict=True)
     values = [term if isinstance(term, str) else term.lexical for term in terms]
-    kinds = ["" if isinstance(t, str) else "@" + t.language if t.language else t.datatype for t in terms]
+    kinds = [
+        "" if isinstance(t, str) else "@" + t.language if t.language else t.datatype for t in terms
+    ]
     columns = {"property": properties, "value": values, "kind": kinds}
     rows = pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
     for name in ("property", "kind"):
@@ -105,7 +111,9 @@ def _triples(rows: pa.Table) -> Iterator[Triple]:
     return ((s, p, _term(value, kind)) for s, p, value, kind in zip(*columns, strict=True))
 
 
-def _subscribers(bucket: Bucket, runs: Sequence[Spilled], classes: Iterable[str], marks: Sequence[str]) -> tuple[pa.Table, pa.Table]:
+def _subscribers(
+    bucket: Bucket, runs: Sequence[Spilled], classes: Iterable[str], marks: Sequence[str]
+) -> tuple[pa.Table, pa.Table]:
     """The bucket's triples about subscribers, and the rest."""
     rows = pa.concat_tables(bucket.rows(runs)).unify_dictionaries().combine_chunks()
     types = pc.equal(rows["property"], TYPE)
@@ -120,7 +128,9 @@ def _read(maker: Maker, place: str, part: chunks.Part) -> Cases:
     rows = part.load()
     subjects, properties, kinds = (arrays.whole(rows[name]) for name in (ID, "property", "kind"))
     subjects = subjects.dictionary_encode()
-    keys = properties.indices.to_numpy() * np.int64(len(kinds.dictionary)) + kinds.indices.to_numpy()
+    keys = (
+        properties.indices.to_numpy() * np.int64(len(kinds.dictionary)) + kinds.indices.to_numpy()
+    )
     order = np.argsort(keys, kind="stable")
     facts = Facts()
     for at in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):

@@ -104,7 +104,9 @@ def find_records(data: bytearray, separator: bytes) -> Records:
 
 
 @kernel
-def _follow_quotes(data: NDArray[np.uint8], quotes: Positions, separator: int, inside: Mask) -> None:
+def _follow_quotes(
+    data: NDArray[np.uint8], quotes: Positions, separator: int, inside: Mask
+) -> None:
     """Whether the text after each quote is quoted. `, "a"` becomes `," a"`, which Arrow reads."""
     closed = -2
     for n in range(len(quotes)):
@@ -208,6 +210,8 @@ def _blocks(origin: Run, separator: bytes, place: Path) -> Iterator[Run]:
 
 def _endless(quoted: bool, place: Path, line: int) -> InputError:
     if quoted:
-        return InputError('A quote (") in this row is never closed. Close or double it.', place, line)
+        return InputError(
+            'A quote (") in this row is never closed. Close or double it.', place, line
+        )
     message = f"The line is longer than the limit of {MAX_RECORD_BYTES >> 20} MB. Is it a table?"
     return LimitError(message, place, line)

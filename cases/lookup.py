@@ -31,7 +31,7 @@ class Lookup:
                 self._folded[folded].append(iri)
 
     def find(self, text: str, expected: Collection[str] = ()) -> list[str]:
-        """The best matches: an expected entity before any other, an exact name before a like one."""
+        """The best matches: expected entities before others, exact names before like ones."""
         exact = self._names.get(text, [])
         if len(exact) == 1 and (exact[0] in expected or not expected):
             return exact

@@ -89,7 +89,9 @@ class Mapper:
                 raise InputError(f"Column '{name}': {error.message}", table.file) from None
             columns += [column] if column else []
             ignored += [] if column else [name]
-        return Reader(table.dialect, id, tuple(columns), (*table.notes, *self._notes(columns, ignored)))
+        return Reader(
+            table.dialect, id, tuple(columns), (*table.notes, *self._notes(columns, ignored))
+        )
 
     def _notes(self, columns: list[Column], ignored: list[str]) -> list[str]:
         untyped = [
@@ -109,7 +111,7 @@ class Mapper:
     def column(self, name: str, entry: ColumnSettings) -> Column | None:
         if entry.offer:
             property = entry.property and self.ontology.resolve(entry.property)
-            return self._flag(name, self._link(self.ontology.resolve(entry.offer), property))
+            return self._flag(name, self._link(self.ontology.resolve(entry.offer), property), entry)
         if entry.class_:
             return self._of_class(name, self.ontology.resolve(entry.class_), entry)
         if entry.property:
@@ -124,7 +126,9 @@ class Mapper:
     def _by_its_name(self, name: str, entry: ColumnSettings) -> Column | None:
         found = self._by_name.find(name) + self.schema.classes.find(name)
         held = self.schema.individuals.find(name)
-        found += [iri for iri in held if self.subject != THING and self.schema.links(self.subject, iri)]
+        found += [
+            iri for iri in held if self.subject != THING and self.schema.links(self.subject, iri)
+        ]
         found = [iri for iri in found if iri != self.subject]
         if not any(iri in self._properties for iri in found) and fold(name) in self.others:
             return replace(self.others[fold(name)], name=name)
@@ -161,7 +165,9 @@ class Mapper:
             to_rows = self.subject != THING and self.subject in schema.ranges(property)
             unknown = self.naming if to_rows else self._unknown
             values = self._values(entry, property)
-            return LinkColumn(name, schema.individuals, expected, property, unknown, None, values, to_rows)
+            return LinkColumn(
+                name, schema.individuals, expected, property, unknown, None, values, to_rows
+            )
         if property not in self._properties | self.ontology.annotation_properties:
             raise InputError(f"{entry.property} is no property. Use the key class or offer.")
         datatype = schema.datatype(property) or xsd.STRING
@@ -178,11 +184,15 @@ class Mapper:
         if self._can_be(wide):
             expected = dict.fromkeys(sorted(self.schema.below(wide) - {wide}), TYPE)
             values = self._values(entry, TYPE)
-            return LinkColumn(name, self.schema.classes, expected, None, self._unknown, (TYPE, wide), values)
+            return LinkColumn(
+                name, self.schema.classes, expected, None, self._unknown, (TYPE, wide), values
+            )
         expected = self.holdable(self.schema.members(wide))
         only = next(iter(expected.values())) if len(set(expected.values())) == 1 else None
         values = self._values(entry, None)
-        column = LinkColumn(name, self.schema.individuals, expected, only, self._unknown, None, values)
+        column = LinkColumn(
+            name, self.schema.individuals, expected, only, self._unknown, None, values
+        )
         return column if expected else None
 
     def holdable(self, individuals: frozenset[str]) -> dict[str, str]:
@@ -194,11 +204,14 @@ class Mapper:
         """A column that names individuals and classes alike."""
         classes = dict.fromkeys(sorted(filter(self._can_be, self.ontology.classes)), TYPE)
         expected = self.holdable(self.ontology.individuals) | classes
-        lookup, values = Lookup(self.ontology, expected), self._values(entry or ColumnSettings(), None)
+        lookup, values = (
+            Lookup(self.ontology, expected),
+            self._values(entry or ColumnSettings(), None),
+        )
         return LinkColumn(name, lookup, expected, None, self._unknown, None, values)
 
-    def _flag(self, name: str, link: Link, entry: ColumnSettings | None = None) -> Column:
-        values = self._values(entry or ColumnSettings(), link[0])
+    def _flag(self, name: str, link: Link, entry: ColumnSettings) -> Column:
+        values = self._values(entry, link[0])
         return LinkColumn(name, None, {}, None, self._unknown, link, values)
 
     def _link(self, target: str, property: str | None = None) -> Link:
@@ -209,7 +222,9 @@ class Mapper:
         properties = self.schema.links(self.subject, target)
         if len(properties) != 1:
             short = self.ontology.names.short
-            problem = " and ".join(map(short, properties)) + " each" if properties else "No property"
+            problem = (
+                " and ".join(map(short, properties)) + " each" if properties else "No property"
+            )
             entry = f'{{ offer = "{short(target)}", property = "..." }}'
             raise InputError(f"{problem} can link a row to {short(target)}. Map it as {entry}.")
         return properties[0], target
@@ -217,7 +232,9 @@ class Mapper:
     def _values(self, entry: ColumnSettings, property: str | None) -> Replacements[Link | None]:
         resolve = self.ontology.resolve
         values = entry.values.items()
-        return Replacements({cell: self._link(resolve(to), property) if to else None for cell, to in values})
+        return Replacements(
+            {cell: self._link(resolve(to), property) if to else None for cell, to in values}
+        )
 
 
 def _spellings(literals: list[Literal]) -> dict[str, Literal]:

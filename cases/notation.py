@@ -50,9 +50,7 @@ def plain_numbers(texts: pa.Array, dialect: Dialect, integers: bool = False) -> 
     return pc.if_else(point, with_point, pc.if_else(comma, with_comma, None))
 
 
-_MONTHS = (
-    "january february march april may june july august september october november december"
-)
+_MONTHS = "january february march april may june july august september october november december"
 _MONTH = {
     name[:length]: number
     for number, name in enumerate(_MONTHS.split(), 1)

@@ -26,7 +26,9 @@ MAX_WORKBOOK_BYTES = 2 << 30  # unpacked
 _JSON_CELLS = 1 << 21  # held as Python objects at a time
 _SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 # Numbers stay as they were written.
-_JSON = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word)
+_JSON = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word
+)
 
 
 def _text(cell: Any) -> str | None:

@@ -30,7 +30,9 @@ def _opened(path: Path, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
         if getattr(error, "errno", None):
             raise
         reason = str(error).splitlines()[0].rstrip(".")
-        raise InputError(f"This is no whole Parquet file ({reason}). Copy it again.", path) from None
+        raise InputError(
+            f"This is no whole Parquet file ({reason}). Copy it again.", path
+        ) from None
 
 
 def _split(path: Path, wanted: Wanted) -> list[Part]:
@@ -56,7 +58,9 @@ def _split(path: Path, wanted: Wanted) -> list[Part]:
     return [part for part in parts if part.rows]
 
 
-def _read(path: Path, columns: list[str], coded: list[str], groups: list[int], first: int) -> pa.Table:
+def _read(
+    path: Path, columns: list[str], coded: list[str], groups: list[int], first: int
+) -> pa.Table:
     with _opened(path, coded) as file:
         return numbered(file.read_row_groups(groups, columns, use_threads=False), first)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 import numpy as np
@@ -108,11 +108,16 @@ def scale(ontology: Ontology, properties: Sequence[str], cases: Partitions[Cases
     for property, total in zip(properties, totals, strict=True):
         root, name = scale_root(property), ontology.names.label(property)
         triples += [(root, TYPE, OWL + "Class"), (root, LABEL, Literal(f"By {name}"))]
-        for suffix, label, definition in [*bands(property, total), *_values(ontology, property, total)]:
+        for suffix, label, definition in [
+            *_bands(property, total),
+            *_values(ontology, property, total),
+        ]:
             iri = f"{property}_{suffix}"
             iri += "_" if iri == root else ""
             if iri in ontology.classes:
-                raise InputError(f"Scaling would define {ontology.names.short(iri)} again. Rename that class.")
+                raise InputError(
+                    f"Scaling would define {ontology.names.short(iri)} again. Rename that class."
+                )
             triples += [(iri, TYPE, OWL + "Class"), (iri, LABEL, Literal(f"{name} {label}"))]
             axioms += [owl.SubClassOf(iri, root), owl.EquivalentClasses((iri, definition))]
     return triples + list(axiom_triples(axioms, ontology))
@@ -125,7 +130,7 @@ def _check_size(ontology: Ontology, property: str, total: Tally) -> None:
         raise LimitError(f"{problem} for a property under behaviour. {remedy}")
 
 
-def cuts(counts: Mapping[T, int]) -> list[T]:
+def _cuts(counts: Mapping[T, int]) -> list[T]:
     """The quartiles, but for those that leave nobody above. A lone value gives none."""
     ordered = sorted(counts)
     below = np.cumsum([counts[value] for value in ordered])
@@ -133,34 +138,55 @@ def cuts(counts: Mapping[T, int]) -> list[T]:
     return [ordered[n] for n in sorted({min(n, len(ordered) - 2) for n in at}) if n >= 0]
 
 
-def bands(property: str, total: Tally) -> Iterator[tuple[str, str, owl.Expression]]:
-    """The end of its name, the end of its label and the definition of each threshold class."""
+class Threshold(NamedTuple):
+    word: str  # for a name
+    sign: str  # for a label
+    text: str  # the bound, for both
+    facet: str
+    bound: Literal
+
+
+def thresholds(total: Tally) -> Iterator[Threshold]:
+    """Both sides of each quartile."""
     bounds = []
-    numeric = total.datatypes & xsd.NUMBERS
-    for cut in cuts(total.numbers):
-        text = np.format_float_positional(cut, trim="-")
+    if numeric := total.datatypes & xsd.NUMBERS:
         whole = numeric <= xsd.INTEGERS.keys()
         floating = min(numeric & {xsd.DOUBLE, xsd.FLOAT}, default=xsd.DECIMAL)
-        bounds.append((text, Literal(text, xsd.INTEGER if whole else floating)))
-    for day in cuts(total.instants):
+        for cut in _cuts(total.numbers):
+            text = np.format_float_positional(cut, trim="-")
+            bounds.append((text, Literal(text, xsd.INTEGER if whole else floating)))
+    for day in _cuts(total.instants) if total.datatypes & xsd.INSTANTS else ():
         last = Literal(f"{day}T23:59:59.999999Z", xsd.DATE_TIME)
         bounds.append((day, Literal(day, xsd.DATE) if total.datatypes == {xsd.DATE} else last))
     for text, bound in bounds:
-        for word, sign, facet in (("upTo", "≤", "maxInclusive"), ("over", ">", "minExclusive")):
-            within = owl.Facets(bound.datatype, ((XSD + facet, bound),))
-            yield f"{word}_{text}", f"{sign} {text}", owl.Some(property, within)
+        yield Threshold("upTo", "≤", text, XSD + "maxInclusive", bound)
+        yield Threshold("over", ">", text, XSD + "minExclusive", bound)
 
 
-def _values(ontology: Ontology, property: str, total: Tally) -> Iterator[tuple[str, str, owl.Expression]]:
-    known = (term for term in total.terms if not isinstance(term, str) or term in ontology.individuals)
+def _bands(property: str, total: Tally) -> Iterator[tuple[str, str, owl.Expression]]:
+    """The end of its name, the end of its label and the definition of each class."""
+    for word, sign, text, facet, bound in thresholds(total):
+        within = owl.Facets(bound.datatype, ((facet, bound),))
+        yield f"{word}_{text}", f"{sign} {text}", owl.Some(property, within)
+
+
+def _values(
+    ontology: Ontology, property: str, total: Tally
+) -> Iterator[tuple[str, str, owl.Expression]]:
+    known = (
+        term for term in total.terms if not isinstance(term, str) or term in ontology.individuals
+    )
     taken: set[str] = set()
     spellings: dict[str, str] = {}
     for term in sorted(known, key=lambda term: (isinstance(term, str), term)):
         text = ontology.names.label(term) if isinstance(term, str) else term.lexical
-        if isinstance(term, Literal) and spellings.setdefault(fold(text).rstrip("."), text) != text:
-            both = f"'{spellings[fold(text).rstrip('.')]}' and '{text}'"
-            log.warning(f"{ontology.names.short(property)} has both {both}, which count as two values. If they are one, say so under the column's values.")
-        suffix = quote(local_name(term) if isinstance(term, str) else text.replace(" ", "_"), safe="")
+        first = spellings.setdefault(fold(text).rstrip("."), text)
+        if first != text and isinstance(term, Literal):
+            problem = f"{ontology.names.short(property)} has the two values '{first}' and '{text}'."
+            log.warning(f"{problem} If they are one, say so under the column's values.")
+        suffix = quote(
+            local_name(term) if isinstance(term, str) else text.replace(" ", "_"), safe=""
+        )
         while suffix in taken:
             suffix += "_"
         taken.add(suffix)

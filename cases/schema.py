@@ -78,7 +78,9 @@ class Schema:
         return self._above[entity]
 
     def below(self, wide: str) -> frozenset[str]:
-        return frozenset(name for name in self.ontology.classes if wide in self.above(name)) | {wide}
+        return frozenset(name for name in self.ontology.classes if wide in self.above(name)) | {
+            wide
+        }
 
     def types(self, individual: str) -> frozenset[str]:
         return frozenset({owl.THING}).union(*map(self.above, self._types.get(individual, ())))
@@ -92,7 +94,9 @@ class Schema:
     def ranges(self, property: str) -> list[owl.Expression]:
         return self._inherited(self._ranges, property)
 
-    def _inherited(self, stated: Mapping[str, list[owl.Expression]], property: str) -> list[owl.Expression]:
+    def _inherited(
+        self, stated: Mapping[str, list[owl.Expression]], property: str
+    ) -> list[owl.Expression]:
         nearest_first = [property, *sorted(self.above(property) - {property})]
         return [expression for wide in nearest_first for expression in stated.get(wide, ())]
 
@@ -112,8 +116,9 @@ class Schema:
     @cached_property
     def _classes_of_things(self) -> frozenset[str]:
         """Those of the catalogue: what properties link to, and what has individuals."""
-        ranges = {name for p in self.ontology.object_properties for r in self.ranges(p) for name in _conjuncts(r)}  # fmt: skip
-        linked = {name for name in self.ontology.classes if self.above(name) & ranges - {owl.THING}}
+        stated = (r for property in self.ontology.object_properties for r in self.ranges(property))
+        ranges = {name for range in stated for name in _conjuncts(range)} - {owl.THING}
+        linked = {name for name in self.ontology.classes if self.above(name) & ranges}
         return frozenset(linked).union(*map(self.types, self.ontology.individuals))
 
     def is_class_of(self, name: str, subject: str) -> bool:
@@ -124,9 +129,13 @@ class Schema:
         """The narrowest properties by which a member of `subject` can hold the individual."""
         key = self.types(individual), subject
         if key not in self._links:
-            fitting = [p for p in sorted(self.ontology.object_properties) if self._can_link(p, *key)]
+            fitting = [
+                p for p in sorted(self.ontology.object_properties) if self._can_link(p, *key)
+            ]
             fitting = [p for p in fitting if self.ranges(p)] or fitting
-            self._links[key] = [p for p in fitting if not any(self._narrower(q, p) for q in fitting)]
+            self._links[key] = [
+                p for p in fitting if not any(self._narrower(q, p) for q in fitting)
+            ]
         return self._links[key]
 
     def _can_link(self, property: str, types: frozenset[str], subject: str) -> bool:
@@ -151,8 +160,8 @@ class Schema:
         for part in (part for range in ranges for part in _without_facets(range)):
             name = part.datatype if isinstance(part, Literal) else part
             if name in self._definitions and depth < len(self._definitions):
-                name = self._datatype_of([self._definitions[name]], depth + 1)
-            if name in _READ_AS or str(name).startswith(XSD):
+                name = self._datatype_of([self._definitions[name]], depth + 1) or ""
+            if name in _READ_AS or name.startswith(XSD):
                 found.add(_READ_AS.get(name, name))
         if len(found) > 1 and found <= {*xsd.INTEGERS, xsd.DECIMAL}:
             return xsd.DECIMAL if xsd.DECIMAL in found else xsd.INTEGER
@@ -160,8 +169,14 @@ class Schema:
 
     def literals(self, property: str) -> list[Literal]:
         """The values that the axioms name for a data property."""
-        ranges = [self._definitions.get(r, r) if isinstance(r, str) else r for r in self.ranges(property)]
-        named = (part for use in (*ranges, *self._uses.get(property, ())) for part in _without_facets(use))
+        ranges = [
+            self._definitions.get(r, r) if isinstance(r, str) else r for r in self.ranges(property)
+        ]
+        named = (
+            part
+            for use in (*ranges, *self._uses.get(property, ()))
+            for part in _without_facets(use)
+        )
         return sorted({part for part in named if isinstance(part, Literal)})
 
     @cached_property
@@ -173,7 +188,11 @@ class Schema:
             match part:
                 case owl.HasValue(str(p), use) if p in self.ontology.data_properties:
                     uses[p].append(use)
-                case owl.Some(property=str(p)) | owl.Only(property=str(p)) | owl.Cardinality(property=str(p)):
+                case (
+                    owl.Some(property=str(p))
+                    | owl.Only(property=str(p))
+                    | owl.Cardinality(property=str(p))
+                ):
                     uses[p].append(part.filler)
         return uses
 

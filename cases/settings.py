@@ -37,7 +37,7 @@ class ColumnSettings(Settings):
     """What a column means, where its name does not tell."""
 
     property: str | None = None
-    class_: str | None = Field(None, alias="class")  # of the rows that say yes
+    class_: str | None = Field(default=None, alias="class")  # of the rows that say yes
     offer: str | None = None  # held by the rows that say yes
     values: dict[str, str] = Field(default_factory=dict)  # cell → term or value; "" for nothing
     ignore: bool = False
@@ -46,8 +46,6 @@ class ColumnSettings(Settings):
     def _one_meaning(self) -> Self:
         if self.class_ and (self.property or self.offer):
             raise ValueError("Give class alone, without property or offer.")
-        if self.values and (self.class_ or self.offer):
-            raise ValueError("A class or offer column is yes or no. Use property with values.")
         return self
 
 
@@ -73,5 +71,5 @@ class CatalogueSettings(TableSettings):
     """A [[catalogue]] section: a table with a row an offer."""
 
     source: str
-    class_: str | None = Field(None, alias="class")  # of every row
+    class_: str | None = Field(default=None, alias="class")  # of every row
     iri: str | None = None

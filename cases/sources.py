@@ -1,6 +1,6 @@
 """Subscribers from any source, as partitions of Cases."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -46,7 +46,11 @@ class Source:
         """Refuses an id that repeats. `ids` are those of each partition."""
         if repeat := first_repeat(ids):
             id, first, second = repeat
-            also = f", here and at {self._place(first)}" if self._place(first) != self._place(second) else ""
+            also = (
+                f", here and at {self._place(first)}"
+                if self._place(first) != self._place(second)
+                else ""
+            )
             remedy = 'Delete one, or set layout = "long" if a subscriber may have several rows.'
             raise InputError(f"The id '{id}' occurs twice{also}. {remedy}", self._place(second))
 
@@ -56,7 +60,9 @@ class Source:
         return origin.file + line
 
 
-def source_files(settings: SubscriberSettings, folder: Path, given: str | Path | None = None) -> list[Path]:
+def source_files(
+    settings: SubscriberSettings, folder: Path, given: str | Path | None = None
+) -> list[Path]:
     """The files that the subscribers are read from."""
     tables = [_files(table.source, folder) for table in settings.join]
     return [path for paths in (_files(given or settings.source, folder), *tables) for path in paths]
@@ -65,7 +71,9 @@ def source_files(settings: SubscriberSettings, folder: Path, given: str | Path |
 def _files(source: str | Path | None, folder: Path) -> list[Path]:
     if source is None:
         raise InputError('No source is given. Add one, such as source = "subscribers.csv".')
-    return find_files(source, folder, (*TABLE_EXTENSIONS, *baskets.BASKET_EXTENSIONS, *RDF_EXTENSIONS))
+    return find_files(
+        source, folder, (*TABLE_EXTENSIONS, *baskets.BASKET_EXTENSIONS, *RDF_EXTENSIONS)
+    )
 
 
 def open_subscribers(
@@ -94,9 +102,13 @@ def open_triples(
     if settings.join:
         raise InputError("Only a table can have tables joined to it. Leave out join.", place)
     schema, subject = Schema(ontology), ontology.resolve(settings.class_)
-    graph = graphs.read_graph(triples, place, schema, subject, mapping.naming(settings.iri, schema, subject))
+    graph = graphs.read_graph(
+        triples, place, schema, subject, mapping.naming(settings.iri, schema, subject)
+    )
     properties = frozenset(graph.maker.properties)
-    return Source(graph.loaders.copy, graph.maker.naming, properties, graph.classes, graph.catalogue)
+    return Source(
+        graph.loaders.copy, graph.maker.naming, properties, graph.classes, graph.catalogue
+    )
 
 
 def _open_tables(
@@ -105,14 +117,21 @@ def _open_tables(
     schema, subject = Schema(ontology), ontology.resolve(settings.class_)
     mapper = Mapper(schema, subject, mapping.naming(settings.iri, schema, subject))
     in_baskets = (
-        isinstance(source, Path) and (settings.layout == "basket" or (not settings.layout and extension(source) in baskets.BASKET_EXTENSIONS))
+        isinstance(source, Path)
+        and (
+            settings.layout == "basket"
+            or (not settings.layout and extension(source) in baskets.BASKET_EXTENSIONS)
+        )
         for source in sources
     )
     if all(in_baskets):
         main = _mapped_baskets(sources, settings, mapper)
     else:
         main = _mapped(sources, settings, mapper, settings.id)
-    joins = (_mapped(_files(t.source, folder), t, mapper, t.id or settings.id or "id") for t in settings.join)
+    joins = (
+        _mapped(_files(t.source, folder), t, mapper, t.id or settings.id or "id")
+        for t in settings.join
+    )
     others = [table for join in joins for table in join]
     readers = [reader for _, reader in main + others]
     notes = list(dict.fromkeys(note for reader in readers for note in reader.notes))
@@ -124,11 +143,17 @@ def _open_tables(
     maker = Maker(subject, naming, tuple(properties))
     links = (c for reader in readers for c in reader.columns if isinstance(c, LinkColumn))
     classes = frozenset({subject}).union(*(column.classes() for column in links))
-    find = partial(tabular.joined, maker, main, others, long) if long or others else partial(tabular.wide, maker, main)
+    find = (
+        partial(tabular.joined, maker, main, others, long)
+        if long or others
+        else partial(tabular.wide, maker, main)
+    )
     return Source(find, naming, frozenset(properties), classes, notes=notes)
 
 
-def _mapped(sources: Sequence[Any], settings: TableSettings, mapper: Mapper, id: str | None) -> list[Mapped]:
+def _mapped(
+    sources: Sequence[Any], settings: TableSettings, mapper: Mapper, id: str | None
+) -> list[Mapped]:
     """Tables that continue each other, so that a column missing from one is a mistake."""
     mapped: list[Mapped] = []
     for source in sources:
@@ -159,7 +184,9 @@ def _check_alike(one: Reader, other: Reader) -> None:
             raise InputError(f"{problem} Add the columns, blank if need be.", lacking.dialect.file)
 
 
-def _mapped_baskets(paths: Sequence[Path], settings: SubscriberSettings, mapper: Mapper) -> list[Mapped]:
+def _mapped_baskets(
+    paths: Sequence[Path], settings: SubscriberSettings, mapper: Mapper
+) -> list[Mapped]:
     """What the files supply is what they name, so they are read once for their names."""
     tables = [baskets.open_baskets(path, settings) for path in paths]
     column = mapper.basket(baskets.ITEMS, settings.columns.get(baskets.ITEMS))

@@ -4,12 +4,13 @@ import glob
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ontomine.base.errors import InputError, as_input_errors, suggest
@@ -17,15 +18,19 @@ from ontomine.base.partitions import in_parallel
 from ontomine.cases import arrays, notation
 from ontomine.cases.chunks import LINE, Dialect, Table
 from ontomine.cases.lines import COMPRESSIONS, extension
+from ontomine.cases.notation import CellError
 from ontomine.cases.settings import FormatSettings
 
+_NAIVE, _ZONED = pa.timestamp("us"), pa.timestamp("us", "UTC")
 _PARQUET = (".parquet", ".pq", ".parq")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 TABLE_EXTENSIONS = (".csv", ".tsv", ".tab", *_PARQUET, *_WORKBOOKS, *_JSON_LINES)
 
 
-def find_files(source: str | Path, folder: Path, kinds: Collection[str] = TABLE_EXTENSIONS) -> list[Path]:
+def find_files(
+    source: str | Path, folder: Path, kinds: Collection[str] = TABLE_EXTENSIONS
+) -> list[Path]:
     """The files that a path, a folder or a glob stands for. A folder gives those of these kinds."""
     path = folder / Path(source).expanduser()
     if path.is_file():
@@ -43,7 +48,9 @@ def find_files(source: str | Path, folder: Path, kinds: Collection[str] = TABLE_
     if path.is_dir():
         raise InputError(f"The folder has no file that ends in {', '.join(kinds)}.", path)
     beside = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
-    raise InputError(f"There is no such file.{suggest(path.name, beside) or ' Check the path.'}", path)
+    raise InputError(
+        f"There is no such file.{suggest(path.name, beside) or ' Check the path.'}", path
+    )
 
 
 def _is_visible(names: Iterable[str]) -> bool:
@@ -74,7 +81,9 @@ def open_table(source: Any, settings: FormatSettings, key: str | None = None) ->
         return open_delimited(source, settings, key)
 
 
-def open_tables(source: Any, settings: FormatSettings, key: str | None = None, folder: Path = Path()) -> list[Table]:
+def open_tables(
+    source: Any, settings: FormatSettings, key: str | None = None, folder: Path = Path()
+) -> list[Table]:
     """A file, folder, glob or frame."""
     sources = find_files(source, folder) if isinstance(source, str | Path) else [source]
     return [open_table(one, settings, key) for one in sources]
@@ -110,69 +119,77 @@ class Sheet:
         """NaN where blank."""
         return np.asarray(self._read(column, _numbers, pa.float64()).to_numpy(False))
 
-    def instants(self, column: str) -> NDArray[np.datetime64]:
-        """Microseconds in UTC, which a time with no zone is taken to be in; NaT where blank."""
-        return np.asarray(self._read(column, _instants, pa.timestamp("us")).to_numpy(False))
+    def instants(self, column: str, zone: str = "UTC") -> NDArray[np.datetime64]:
+        """Microseconds in UTC; NaT where blank. A time that names no zone is in `zone`."""
+        times = self._read(column, partial(_instants, zone=zone), _NAIVE)
+        return np.asarray(times.to_numpy(False))
 
-    def _read(self, column: str, convert: Callable[[pa.Array, Dialect], pa.Array], kind: pa.DataType) -> pa.Array:
-        converted, done = [], 0
+    def _read(
+        self, column: str, convert: Callable[[pa.Array, Dialect], pa.Array], kind: pa.DataType
+    ) -> pa.Array:
+        converted: list[pa.Array] = []
         for table in self.tables:
             name = table.require(column)
             cells = [arrays.whole(rows[name]) for owner, rows in self.pieces if owner is table]
-            if not cells:
-                continue
             if any(arrays.is_list(part.type) for part in cells):
                 raise InputError(f"Column '{name}' has lists. Give one value a row.", table.file)
-            values = pa.concat_arrays(cells)
-            if convert is not _text and (ready := _ready(values, kind, table.dialect)) is not None:
-                converted.append(ready)
-            else:
-                texts, codes = arrays.coded(values, table.dialect.settings.missing)
-                try:
-                    distinct = convert(texts, table.dialect)
-                except notation.CellError as error:
-                    row = done + int(np.argmax(codes == error.position))
-                    raise self.error(f"Column '{name}': {error.message}", row) from None
-                converted.append(distinct.take(pa.array(codes, mask=codes < 0)))
-            done += len(values)
+            try:
+                converted += [convert(pa.concat_arrays(cells), table.dialect)] if cells else []
+            except CellError as error:
+                row = sum(map(len, converted)) + error.position
+                raise self.error(f"Column '{name}': {error.message}", row) from None
         return arrays.whole(pa.chunked_array(converted, kind))
 
 
-def _ready(values: pa.Array, kind: pa.DataType, dialect: Dialect) -> pa.Array | None:
-    """The values, if they are of the right kind already or are times in the ISO form."""
-    if kind == pa.float64():
-        fits = pa.types.is_integer(values.type) or values.type == kind
-        return values.cast(kind, safe=False) if fits and not dialect.settings.missing else None
+def _text(values: pa.Array, dialect: Dialect) -> pa.Array:
+    texts = arrays.as_text(values)
+    return pc.if_else(pc.is_in(texts, pa.array(["", *dialect.settings.missing])), None, texts)
+
+
+def _numbers(values: pa.Array, dialect: Dialect) -> pa.Array:
+    typed = pa.types.is_integer(values.type) or values.type == pa.float64()
+    if typed and not dialect.settings.missing:
+        return values.cast(pa.float64(), safe=False)
+
+    def parse(texts: pa.Array) -> pa.Array:
+        return notation.plain_numbers(texts, dialect).cast(pa.float64())
+
+    return _each_distinct(_text(values, dialect), parse, "number")
+
+
+def _instants(values: pa.Array, dialect: Dialect, zone: str) -> pa.Array:
+    def in_utc(times: pa.Array) -> pa.Array:
+        if not getattr(times.type, "tz", None) and zone != "UTC":
+            naive = times.cast(_NAIVE, safe=False)
+            times = pc.assume_timezone(naive, zone, ambiguous="earliest", nonexistent="latest")
+        return times.cast(_NAIVE, safe=False)
+
+    def parse(texts: pa.Array) -> pa.Array:
+        found = notation.instants(texts.to_pylist(), dialect)
+        naive = pa.array([at if at and not at.tzinfo else None for at in found], _NAIVE)
+        zoned = pa.array([at if at and at.tzinfo else None for at in found], _ZONED)
+        return pc.coalesce(in_utc(naive), in_utc(zoned))
+
     if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
-        return values.cast(kind, safe=False)
-    if arrays.is_text(values.type):
-        for zone in (None, "UTC"):
-            with suppress(pa.ArrowInvalid):
-                return values.cast(pa.timestamp("us", zone)).cast(kind)
-    return None
+        return in_utc(values)
+    texts = _text(values, dialect)
+    for kind in (_NAIVE, _ZONED):  # all in the ISO form, with or without zones
+        with suppress(pa.ArrowInvalid):
+            return in_utc(texts.cast(kind))
+    return _each_distinct(texts, parse, "date such as 2024-01-31")
 
 
-def _text(texts: pa.Array, _: Dialect) -> pa.Array:
-    return texts
-
-
-def _numbers(texts: pa.Array, dialect: Dialect) -> pa.Array:
-    return _complete(notation.plain_numbers(texts, dialect).cast(pa.float64()), texts, "number")
-
-
-def _instants(texts: pa.Array, dialect: Dialect) -> pa.Array:
-    found = notation.instants(texts.to_pylist(), dialect)
-    zoned = [time and time.replace(tzinfo=time.tzinfo or UTC) for time in found]
-    times = pa.array(zoned, pa.timestamp("us", "UTC")).cast(pa.timestamp("us"))
-    return _complete(times, texts, "date such as 2024-01-31")
-
-
-def _complete(values: pa.Array, texts: pa.Array, noun: str) -> pa.Array:
-    if values.null_count:
-        at = int(np.argmax(arrays.mask(values.is_null())))
-        remedy = "Correct it, or list it under missing if it stands for a blank."
-        raise notation.CellError(at, f"'{texts[at]}' is no {noun}. {remedy}")
-    return values
+def _each_distinct(texts: pa.Array, parse: Callable[[pa.Array], pa.Array], noun: str) -> pa.Array:
+    coded = texts.dictionary_encode()
+    try:
+        values = parse(coded.dictionary)
+        if values.null_count:
+            at = int(np.argmax(arrays.mask(values.is_null())))
+            remedy = "Correct it, or list it under missing if it stands for a blank."
+            raise CellError(at, f"'{coded.dictionary[at]}' is no {noun}. {remedy}")
+    except CellError as error:
+        raise CellError(pc.index(coded.indices, error.position).as_py(), error.message) from None
+    return values.take(coded.indices)
 
 
 def read_table(
@@ -182,7 +199,9 @@ def read_table(
     folder: Path = Path(),
 ) -> Sheet:
     """A file, folder, glob or frame, with these columns or with all."""
-    tables = open_tables(source, settings or FormatSettings(), columns[0] if columns else None, folder)
+    tables = open_tables(
+        source, settings or FormatSettings(), columns[0] if columns else None, folder
+    )
     pieces = []
     for table in tables:
         names = table.columns if columns is None else map(table.require, columns)

@@ -43,7 +43,9 @@ def wide(maker: Maker, tables: Sequence[Mapped]) -> list[Loader]:
     return [partial(_read_wide, maker, *piece) for piece in _pieces(tables)]
 
 
-def _pieces(tables: Sequence[Mapped]) -> list[tuple[Reader, Callable[[], tuple[pa.Array, pa.Table]]]]:
+def _pieces(
+    tables: Sequence[Mapped],
+) -> list[tuple[Reader, Callable[[], tuple[pa.Array, pa.Table]]]]:
     """Each part's reader, and a loader of its ids and rows."""
     pieces, first = [], 1
     for table, reader in tables:
@@ -60,14 +62,19 @@ def _load(reader: Reader, part: Part, first: int, totals: str | None) -> tuple[p
     rows = part.load()
     if totals and arrays.is_text(rows[totals].type):
         cells = rows[totals]
-        if fold(cells[-1].as_py() or "") in _TOTALS and pc.index(cells, cells[-1]).as_py() == len(rows) - 1:
+        if (
+            fold(cells[-1].as_py() or "") in _TOTALS
+            and pc.index(cells, cells[-1]).as_py() == len(rows) - 1
+        ):
             message = "This last row seems to hold totals, and is no subscriber. Delete it."
             raise reader.dialect.error(message, rows[LINE][-1].as_py())
     ids = read_ids(rows, reader.id, reader.dialect) if reader.id else numbered_ids(first, len(rows))
     return ids, rows
 
 
-def _read_wide(maker: Maker, reader: Reader, load: Callable[[], tuple[pa.Array, pa.Table]]) -> Cases:
+def _read_wide(
+    maker: Maker, reader: Reader, load: Callable[[], tuple[pa.Array, pa.Table]]
+) -> Cases:
     ids, rows = load()
     lines = arrays.whole(rows[LINE]).to_numpy()
     origin = Origin(reader.dialect.file, lines, reader.dialect.unit, reader.origins)
@@ -80,7 +87,9 @@ class _OnDisk:
     runs: list[Spilled]
 
 
-def joined(maker: Maker, main: Sequence[Mapped], others: Sequence[Mapped], long: bool) -> list[Loader]:
+def joined(
+    maker: Maker, main: Sequence[Mapped], others: Sequence[Mapped], long: bool
+) -> list[Loader]:
     """The main tables tell who the subscribers are. Unless they are long, each has one row."""
     scratch = Scratch()
 
@@ -114,7 +123,9 @@ def _read_joined(
         if owners.null_count:
             at = int(np.argmax(arrays.mask(owners.is_null())))
             problem = f"No subscriber in {main[0].reader.dialect.file} has the id '{rows[ID][at]}'."
-            raise reader.dialect.error(f"{problem} Add one, or delete the row.", rows[LINE][at].as_py())
+            raise reader.dialect.error(
+                f"{problem} Add one, or delete the row.", rows[LINE][at].as_py()
+            )
         facts.add(reader.facts(rows), owners.to_numpy())
     columns = {p: name for table in (*others, *main) for p, name in table.reader.origins.items()}
     dialect = main[0].reader.dialect

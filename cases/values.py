@@ -85,10 +85,14 @@ class DataColumn:
     def _fit(self, numbers: NDArray[Any]) -> Mask:
         """Which are values of the datatype that Numbers holds exactly."""
         if self.datatype not in xsd.INTEGERS and numbers.dtype.kind == "f":
-            return np.isfinite(numbers)
+            return np.asarray(np.isfinite(numbers))
         least, greatest = xsd.INTEGERS.get(self.datatype, xsd.INTEGERS[xsd.INTEGER])
-        within = (numbers >= max(least, -_EXACT_INTEGER)) & (numbers <= min(greatest, _EXACT_INTEGER))
-        return np.asarray(within & (np.floor(numbers) == numbers) if numbers.dtype.kind == "f" else within)
+        within = (numbers >= max(least, -_EXACT_INTEGER)) & (
+            numbers <= min(greatest, _EXACT_INTEGER)
+        )
+        return np.asarray(
+            within & (np.floor(numbers) == numbers) if numbers.dtype.kind == "f" else within
+        )
 
     def _numbers(self, numbers: NDArray[Any], rows: Rows | None) -> Numbers:
         kind = np.int64 if self.datatype in xsd.INTEGERS else np.float64
@@ -132,7 +136,7 @@ class DataColumn:
         if self.datatype == xsd.BOOLEAN:
             return [None if (yes := truth(text)) is None else xsd.literal(yes) for text in texts]
         if self.datatype in xsd.INSTANTS:
-            return [found and self._instant(found) for found in notation.instants(texts, dialect)]
+            return [self._instant(at) if at else None for at in notation.instants(texts, dialect)]
         literals = (Literal(unicodedata.normalize("NFC", text), self.datatype) for text in texts)
         if not self.spellings:
             return list(literals)
