@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from ontomine.base.errors import as_input_errors
-from ontomine.commands import mine
+from ontomine.commands import changes, example, init, mine, sequences, validate
 from ontomine.workspace.result import Result
 
 P = ParamSpec("P")
@@ -72,3 +72,8 @@ class Project:
         return self._work
 
     mine = _method(mine.mine)
+    changes = _method(changes.changes)
+    example = staticmethod(example.example)
+    init = staticmethod(init.init)
+    sequences = _method(sequences.sequences)
+    validate = _method(validate.validate)

@@ -80,7 +80,7 @@ def on_cluster(source: Source, validator: Validator, reasoner: Reasoner, at: str
     accounts = list(examined.map(attrgetter("account"), doing=_DOING))
     source.check_ids([account.ids for account in accounts])
     blocks, facts = examined.derive(attrgetter("block")), [account.facts for account in accounts]
-    report = Report([account.part for account in accounts])
+    report = Report([*(account.part for account in accounts), validator.check_catalogue()])
     return Population(_context(source, reasoner.attributes, blocks, facts), report)
 
 
@@ -92,6 +92,7 @@ def save(source: Source, validator: Validator, reasoner: Reasoner, folder: Path)
 
     saved = list(Partitions.of(enumerate(source.cases.loaders)).map(one, doing=_DOING))
     source.check_ids([ids for ids, _ in saved])
+    validator.check_catalogue().save(folder / "catalogue.report")
     (folder / "population.json").write_text(json.dumps([facts for _, facts in saved]), "utf-8")
 
 
@@ -115,7 +116,8 @@ def load(source: Source, attributes: tuple[Attribute, ...], folder: Path) -> Pop
         partial(_load_block, stem, len(attributes), read)
         for stem, read in zip(stems, source.cases.loaders, strict=True)
     ]
-    report = Report([Part.load(stem.with_suffix(".report")) for stem in stems])
+    parts = [stem.with_suffix(".report") for stem in (*stems, folder / "catalogue")]
+    report = Report([Part.load(part) for part in parts])
     return Population(_context(source, attributes, Partitions(blocks), facts), report)
 
 
