@@ -8,7 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from ontomine.base.errors import as_input_errors
-from ontomine.commands import changes, example, init, mine, sequences, validate
+from ontomine.commands import (
+    changes,
+    context,
+    example,
+    export,
+    init,
+    mine,
+    query,
+    sequences,
+    validate,
+)
 from ontomine.workspace.result import Result
 
 P = ParamSpec("P")
@@ -71,7 +81,10 @@ class Project:
             self._work = Workspace(self._definition, self._folder, results, self._scheduler)
         return self._work
 
+    context = _method(context.context)
     mine = _method(mine.mine)
+    query = _method(query.query)
+    export = _method(export.export)
     changes = _method(changes.changes)
     example = staticmethod(example.example)
     init = staticmethod(init.init)

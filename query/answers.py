@@ -18,6 +18,12 @@ from ontomine.query.tables import Table
 from ontomine.store.convert import from_oxigraph
 
 TSV, N_TRIPLES = ox.QueryResultsFormat.TSV, ox.RdfFormat.N_TRIPLES
+FILE_FORMATS = {
+    ".csv": ox.QueryResultsFormat.CSV,
+    ".tsv": TSV,
+    **dict.fromkeys([".json", ".srj"], ox.QueryResultsFormat.JSON),
+    **dict.fromkeys([".xml", ".srx"], ox.QueryResultsFormat.XML),
+}
 MAX_BYTES = 1 << 30  # of an answer that Oxigraph makes by itself
 
 

@@ -10,7 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyoxigraph as ox
 
+from ontomine.base.partitions import Partitions
 from ontomine.base.terms import Names, Triple
+from ontomine.cases.context import Context
 from ontomine.query import slices
 from ontomine.query.algebra import Graph, Query, Scope, is_variable, walk
 from ontomine.query.answers import Answer
@@ -19,13 +21,12 @@ from ontomine.query.evaluation import Evaluator, is_supported
 from ontomine.query.expressions import Calculator
 from ontomine.query.matching import SUBSCRIBERS, Matcher, View
 from ontomine.query.parser import parse
-from ontomine.query.subscribers import SubscriberGraph
+from ontomine.query.subscribers import GRAPH, SubscriberGraph
 from ontomine.query.syntax import Prologue
 from ontomine.query.tables import UNBOUND, Table, concatenate, hold
 from ontomine.store.convert import to_oxigraph
 
 if TYPE_CHECKING:
-    from ontomine.cases.context import Context
     from ontomine.cases.sources import Source
     from ontomine.reasoning.reasoner import Reasoner
     from ontomine.store.embedded import Store
@@ -38,12 +39,21 @@ class Dataset:
     """It remembers what it has read, so a store that has changed needs a new one."""
 
     def __init__(
-        self, store: Store, population: Context, reasoner: Reasoner, names: Names, source: Source
+        self,
+        store: Store,
+        population: Context,
+        reasoner: Reasoner | None,
+        names: Names,
+        source: Source | None,
     ) -> None:
         self.store, self.population, self.reasoner = store, population, reasoner
         self.names, self.source = names, source
         self.subscribers = SubscriberGraph(population, reasoner, source)
         self._matcher: Matcher | None = None
+
+    @staticmethod
+    def without_subscribers(store: Store, names: Names) -> Dataset:
+        return Dataset(store, Context((), Partitions([]), 0, ""), None, names, None)
 
     @property
     def matcher(self) -> Matcher:
@@ -101,6 +111,9 @@ class Dataset:
         if not (seen or (named and View(query.scope.named).has_subscribers)):
             return matcher.store
         return None if is_supported(query.select) else slices.sliced(needed, matcher)
+
+    def graphs(self) -> list[str]:
+        return sorted({*self.store.graphs(), GRAPH})
 
     def triples(self) -> Iterator[Triple]:
         """The whole graph, with literals as they were written."""

@@ -18,7 +18,7 @@ from ontomine.cases.bits import Bits
 from ontomine.cases.cells import Cells, Terms
 from ontomine.cases.context import Block, Context
 from ontomine.cases.records import Cases
-from ontomine.ontology.signature import Role
+from ontomine.ontology.signature import Role, Signature
 from ontomine.query.tables import Codes, Table, factorise
 from ontomine.store.embedded import graph_name
 
@@ -32,8 +32,14 @@ KEPT_RECORDS = 8  # blocks, unless a server keeps them all
 
 
 class SubscriberGraph:
-    def __init__(self, population: Context, reasoner: "Reasoner", source: "Source") -> None:
-        self.population, self.reasoner, self.source = population, reasoner, source
+    """A project with no subscribers has an empty population, and neither reasoner nor source."""
+
+    def __init__(
+        self, population: Context, reasoner: "Reasoner | None", source: "Source | None"
+    ) -> None:
+        self.population, self.reasoner = population, reasoner
+        self._classes = source.classes if source else frozenset()
+        self._supplied = source.properties if source else frozenset()
         self._records = lru_cache(KEPT_RECORDS)(self._read)
 
     @cached_property
@@ -53,7 +59,7 @@ class SubscriberGraph:
     @cached_property
     def bit_columns(self) -> dict[str, list[int]]:
         """The attributes that are values of rdf:type and of mine:has."""
-        signature = self.reasoner.signature
+        signature = self.reasoner.signature if self.reasoner else Signature(())
         typed = {iri for iri, offer in signature.offers.items() if offer.property == TYPE}
         typed = typed.union(*(signature.projections.get(iri, ()) for iri in typed))
         linked = (
@@ -73,12 +79,16 @@ class SubscriberGraph:
     @cached_property
     def other_classes(self) -> frozenset[str]:
         """Classes that the source can assert and that have no bit column."""
-        return self.source.classes - self.reasoned_classes
+        return self._classes - self.reasoned_classes
+
+    @cached_property
+    def _recorded(self) -> frozenset[str]:
+        return self._supplied.union(self.reasoner.linked if self.reasoner else ())
 
     @cached_property
     def predicates(self) -> list[str]:
         derived = {link for block in self.blocks for link in block.derived}
-        return sorted({TYPE, HAS, *self.source.properties, *self.reasoner.linked, *derived})
+        return sorted({TYPE, HAS, *self._recorded, *derived})
 
     def by_block(self, table: Table, subjects: Codes) -> Iterator[tuple[int, Table, Codes]]:
         """Each block that has some of the subjects, with their part of the table and their rows."""
@@ -96,8 +106,7 @@ class SubscriberGraph:
         """A block's values of a predicate, apart from those in bit columns."""
         if predicate in self.blocks[number].derived:
             return (self.blocks[number].derived[predicate],)
-        recorded = predicate in self.source.properties or predicate in self.reasoner.linked
-        if not (self.other_classes if predicate == TYPE else recorded):
+        if not (self.other_classes if predicate == TYPE else predicate in self._recorded):
             return ()
         cases, known = self._records(number)
         if predicate not in known:
@@ -138,7 +147,7 @@ class SubscriberGraph:
         if predicate == TYPE:
             types = map(as_terms, parts)
             return tuple(t.where(t.test(lambda c: c not in self.reasoned_classes)) for t in types)
-        if predicate in self.reasoner.linked:
+        if self.reasoner and predicate in self.reasoner.linked:
             return self.reasoner.links(cases, [predicate]).get(predicate, parts)
         return parts
 
