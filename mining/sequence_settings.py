@@ -14,6 +14,7 @@ class PatternSettings(Support):
     over: Annotated[
         tuple[Literal["items", "groups", "features", "interests"], ...], Commas, Field(min_length=1)
     ] = ("items",)
+    level: Count = 1  # of groups: 1 for the nearest, 2 for their parents, and so on
     max_gap: Count | None = None  # between neighbouring elements, in their unit
     max_length: Count | None = None  # items
     max_patterns: Annotated[int, Field(ge=1, le=100_000_000)] = 5_000_000

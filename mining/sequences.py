@@ -1,0 +1,200 @@
+"""Sequential patterns (Agrawal and Srikant 1995): all that are frequent, or the closed ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ontomine.base.errors import LimitError
+from ontomine.base.partitions import in_parallel
+from ontomine.base.progress import track
+from ontomine.cases.bits import kernel
+from ontomine.mining.sequence_data import NO_GAP, Int32s, Int64s, Patterns, Sequences, byte_runs
+from ontomine.mining.sequence_growth import DONE, TOO_DEEP, grow
+from ontomine.mining.sequence_settings import PatternSettings
+
+# For each item, those that it entails or that entail it. Together in an element they say nothing.
+Kin = Sequence[Sequence[int]]
+
+SUPPORT_GRID = (
+    0.9,
+    0.7,
+    0.5,
+    0.3,
+    0.2,
+    0.15,
+    0.1,
+    0.07,
+    0.05,
+    0.03,
+    0.02,
+    0.01,
+    0.005,
+    0.002,
+    0.001,
+)
+READABLE = 1_000  # patterns; Tsai and Shieh advise 100 to 1,000
+_WORKING_NUMBERS = (
+    1 << 27
+)  # that a search may hold, beyond those that the size of the data explains
+
+
+class Miner:
+    """Mines and counts patterns in one set of sequences, whose items number `len(kin)`."""
+
+    def __init__(self, sequences: Sequences, kin: Kin, gap: int | None = None) -> None:
+        self.sequences, self.kin = sequences, kin
+        self.gap = NO_GAP if gap is None else min(gap, 2**62)
+        self._offsets, self._firsts = sequences.holders(len(kin))
+
+    def mine(self, settings: PatternSettings) -> Patterns:
+        """Every pattern that reaches the least support, the most frequent first."""
+        least = max(1, min(settings.least_count(self.sequences.size), self.sequences.size + 1))
+        counts = np.diff(self._offsets)
+        frequent = np.flatnonzero(counts >= least)
+        renumbered = np.full(len(counts), -1, np.int32)
+        renumbered[frequent] = np.arange(len(frequent))
+        kept = renumbered[self.sequences.items] >= 0
+        moved = np.cumsum(kept, dtype=np.int32) - np.int32(1)
+        items, elements = renumbered[self.sequences.items[kept]], self.sequences.elements[kept]
+        kin = [
+            [n for n in renumbered[list(self.kin[item])] if n >= 0] for item in frequent.tolist()
+        ]
+        kin_offsets = np.cumsum([0, *map(len, kin)])
+        kin_items = np.array([n for row in kin for n in row], np.int32)
+        longest, most = min(settings.max_length or 2**31, 2**31), settings.max_patterns
+        room = min(16 * len(items) + max(_WORKING_NUMBERS, 24 * most), 2**30)
+
+        def branch(item: int) -> Patterns:
+            firsts = moved[self._firsts[self._offsets[item] : self._offsets[item + 1]]]
+            stopped, codes, figures = grow(
+                items, elements, self.sequences.owners, self.sequences.times,
+                firsts.astype(np.int64), kin_offsets, kin_items,
+                least, self.gap, longest, most, room,
+            )  # fmt: skip
+            if stopped != DONE:
+                raise _too_large(most, deep=stopped == TOO_DEEP)
+            codes = 2 * frequent.astype(np.int32)[codes >> 1] + (codes & 1)
+            offsets = np.append(0, figures[::2].cumsum(dtype=np.int64))
+            return Patterns(offsets, codes, figures[1::2].astype(np.int64))
+
+        # Neighbours then take about as long as each other, which keeps all threads at work.
+        roots = frequent[np.argsort(-counts[frequent], kind="stable")].tolist()
+        branches, total, size = {}, 0, 0
+        found = track(in_parallel(branch, roots), "Mining sequences", len(roots))
+        for item, part in zip(roots, found, strict=True):
+            branches[item], total, size = part, total + len(part), size + len(part.codes)
+            if total > most or size > room:
+                raise _too_large(most, deep=total <= most)
+        patterns = Patterns.joined([branches.pop(item) for item in frequent.tolist()])
+        rarity = (self.sequences.size - patterns.counts).astype(
+            np.min_scalar_type(self.sequences.size)
+        )
+        return patterns.take(np.argsort(rarity, kind="stable"))
+
+    def count(self, patterns: Patterns) -> Int64s:
+        """How many sequences contain each pattern."""
+        data = self.sequences
+        starts = data.elements.searchsorted(np.arange(len(data.owners) + 1, dtype=np.int32))
+        spans = data.owners.searchsorted(np.arange(data.size + 1, dtype=np.int32))
+        holders, sizes = data.owners[data.elements[self._firsts]], np.diff(self._offsets)
+
+        def one(row: int) -> int:
+            codes = patterns.codes[patterns.offsets[row] : patterns.offsets[row + 1]]
+            rarest = codes[sizes[codes >> 1].argmin()] >> 1
+            candidates = holders[self._offsets[rarest] : self._offsets[rarest + 1]]
+            bounds = np.append(np.flatnonzero(codes & 1), len(codes))
+            return _containing(
+                codes >> 1, bounds, candidates, spans, starts, data.items, data.times, self.gap
+            )
+
+        return np.fromiter(in_parallel(one, range(len(patterns))), np.int64, len(patterns))
+
+
+def readable_support(miners: Sequence[Miner], settings: PatternSettings) -> float:
+    """The lowest support of a grid at which no set of sequences has over READABLE patterns."""
+    chosen, fewest = SUPPORT_GRID[0], min(miner.sequences.size for miner in miners)
+    for share in SUPPORT_GRID:
+        if share * fewest <= 1:  # all that a single sequence contains would be frequent
+            break
+        trial = settings.override(min_support=share, max_patterns=READABLE)
+        try:
+            for miner in miners:
+                miner.mine(trial)
+        except LimitError:
+            break
+        chosen = share
+    return chosen
+
+
+def closed(patterns: Patterns, gapped: bool) -> Patterns:
+    """Without the patterns that one more item extends with no loss of count.
+
+    Under a gap, a pattern less a whole inner element may occur in other sequences altogether, so
+    only contiguous subsequences (Srikant and Agrawal 1996) are absorbed.
+    """
+    absorbed = np.zeros(len(patterns), np.bool_)
+    lengths = np.diff(patterns.offsets)
+    for length in np.unique(lengths[lengths > 1]).tolist():
+        rows, shorter = np.flatnonzero(lengths == length), np.flatnonzero(lengths == length - 1)
+        longer, known = (
+            _with_counts(patterns.take(r), n) for r, n in ((rows, length), (shorter, length - 1))
+        )
+        known_runs = _rows_as_bytes(known)
+        for place in range(length):
+            less = np.delete(longer, place, axis=1)
+            if place < length - 1:
+                less[:, place] |= longer[:, place] & 1
+                if gapped and place:
+                    less = less[longer[:, place] & longer[:, place + 1] & 1 == 0]
+            absorbed[shorter] |= np.asarray(pc.is_in(known_runs, _rows_as_bytes(less)))
+    return patterns.take(np.flatnonzero(~absorbed))
+
+
+def _with_counts(patterns: Patterns, length: int) -> Int32s:
+    return np.column_stack([patterns.codes.reshape(-1, length), patterns.counts.astype(np.int32)])
+
+
+def _rows_as_bytes(matrix: Int32s) -> object:
+    return byte_runs(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+
+def _too_large(most: int, deep: bool) -> LimitError:
+    if deep:
+        return LimitError(
+            "The patterns are too long to hold. Raise --min-support, or give --max-length."
+        )
+    remedy = "Raise --min-support, give --max-length or --max-gap, or raise --max-patterns."
+    return LimitError(f"There are over {most:,} frequent patterns. {remedy}")
+
+
+@kernel
+def _containing(
+    wanted: Int32s,
+    bounds: Int64s,
+    candidates: Int32s,
+    spans: Int64s,
+    starts: Int64s,
+    items: Int32s,
+    times: Int64s,
+    gap: int,
+) -> int:
+    """How many candidate sequences contain the pattern whose elements lie between `bounds`."""
+    length, total = len(bounds) - 1, 0
+    latest = np.empty(length, np.int64)  # when each prefix was last completed
+    for sequence in candidates:
+        matched = 0
+        for element in range(spans[sequence], spans[sequence + 1]):
+            for k in range(matched, matched - 1 if gap == NO_GAP else -1, -1):
+                if k and gap != NO_GAP and times[element] - latest[k - 1] > gap:
+                    continue
+                need = bounds[k]
+                for entry in range(starts[element], starts[element + 1]):
+                    if need < bounds[k + 1] and items[entry] == wanted[need]:
+                        need += 1
+                if need == bounds[k + 1]:
+                    latest[k], matched = times[element], max(matched, k + 1)
+            if matched == length:
+                total += 1
+                break
+    return total
