@@ -175,7 +175,7 @@ class _Parser(TripleReader):
                 rows += bracket == "("
             else:
                 cells.append(None if self.accept("UNDEF") else self.written_term())
-        terms = iter(self.prologue.terms([cell for cell in cells if cell]))
+        terms = iter(self.in_full([cell for cell in cells if cell]))
         full, width = [cell and next(terms) for cell in cells], len(variables)
         table = (tuple(full[n * width : (n + 1) * width]) for n in range(rows or len(full)))
         return Values(tuple(variables), tuple(table))

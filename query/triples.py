@@ -4,6 +4,7 @@ from itertools import count
 
 from ontomine.base.errors import InputError
 from ontomine.base.terms import RDF, TYPE
+from ontomine.base.text import listed
 from ontomine.query.algebra import HIDDEN, Path, Pattern
 from ontomine.query.syntax import Prologue, Token, token_at
 
@@ -42,15 +43,20 @@ class TripleReader:
         return f"{HIDDEN}{next(self._numbers)}"
 
     def written_term(self) -> str:
-        if self.next.kind not in ("iri", "name", "string", "number") and self.next.text not in (
-            "TRUE",
-            "FALSE",
-        ):
+        boolean = self.next.text in ("TRUE", "FALSE")
+        if not boolean and self.next.kind not in ("iri", "name", "string", "number"):
             raise self.unexpected()
         start = self.take().start
         if self.next.kind == "language" or self.accept("^^"):
             self.take()
         return self.text[start : self.position]
+
+    def in_full(self, written: list[str]) -> list[str]:
+        try:
+            return self.prologue.terms(written)
+        except SyntaxError:  # Oxigraph alone reads `a:Plan` as two words
+            message = f"The prefix of {listed(written)} is unknown. Is a space missing?"
+            raise InputError(message, "query", self.text.count("\n", 0, self.position) + 1) from None
 
     def term(self) -> str:
         """A variable or a term. A blank node is a variable that nobody can ask for."""
@@ -59,7 +65,7 @@ class TripleReader:
         blank = self.next.kind == "blank"
         written = self.take().text if blank else self.written_term()
         if written not in self._terms:
-            self._terms[written] = self.fresh() if blank else self.prologue.terms([written])[0]
+            self._terms[written] = self.fresh() if blank else self.in_full([written])[0]
         return self._terms[written]
 
     def triples(self) -> list[Pattern]:
