@@ -13,7 +13,8 @@ import numpy as np
 from ontomine.cases.bits import Bits, Mask, Rows, kernel, popcount
 from ontomine.cases.context import Block, Context
 from ontomine.mining import fisher, measures
-from ontomine.mining.counting import PAD, Counts, Itemsets, read_only
+from ontomine.mining.counting import PAD, Counts, Itemsets
+from ontomine.mining.layouts import read_only
 from ontomine.mining.logic import Logic
 from ontomine.mining.ruleset import Rules
 from ontomine.mining.search import least_counts

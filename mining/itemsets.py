@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontomine.base.errors import LimitError
+from ontomine.base.partitions import Partitions
 from ontomine.cases.bits import Mask, Rows, kernel
 from ontomine.cases.context import Block, Context
-from ontomine.mining import counting, tally
+from ontomine.mining import counting
 from ontomine.mining.counting import Counts, Itemsets
+from ontomine.mining.layouts import Dense, Layout, lay_out, threads_for
 
-_MANY_PAIRS = 200_000  # past this, first look at which pairs occur at all
+_Laid = tuple[Layout, int]  # a block, and its number of rows
 
 
 class TooManyCandidatesError(LimitError):
@@ -31,6 +33,9 @@ class Level:
     items: Itemsets
     counts: Counts
     subsets: Rows  # [i, d]: the number in the level before of itemset i without its item d
+
+    def take(self, chosen: Counts) -> "Level":
+        return Level(self.items.take(chosen, 0), self.counts[chosen], self.subsets.take(chosen, 0))
 
 
 class Search:
@@ -55,17 +60,30 @@ class Search:
         """Of the largest size, only itemsets that could give a rule with a confidence above 0."""
         items = np.arange(len(self.attributes), dtype=np.int32)[:, None]
         level = Level(items, self.context.counts[self.attributes], np.zeros_like(items))
+        blocks = self._laid_out()
         while len(level.items):
             yield level
             size = level.items.shape[1] + 1
             if size > largest:
                 return
-            found = self._occurring_pairs() if size == 2 else None
-            items, subsets = found or self._join(level, confidence if size == largest else 0.0)
-            doing = f"Counting sets of {size}"
-            counts = counting.count_arranged(self.context, self.attributes[items], doing)
-            kept = np.flatnonzero(counts >= self.least)
-            level = Level(items.take(kept, axis=0), counts[kept], subsets.take(kept, axis=0))
+            counted = self._occurring_pairs(blocks) if size == 2 else None
+            if counted is None:
+                items, subsets = self._join(level, confidence if size == largest else 0.0)
+                counted = Level(items, self._count(blocks, items), subsets)
+            level = counted.take(np.flatnonzero(counted.counts >= self.least))
+
+    def _laid_out(self) -> Partitions[_Laid]:
+        """Read each block once, and hold only its frequent columns."""
+        copy = len(self.context.blocks) > 1
+        return self.context.blocks.derive(_lay_out, self.attributes, copy).persist()
+
+    def _count(self, blocks: Partitions[_Laid], items: Itemsets) -> Counts:
+        total, doing = np.zeros(len(items), np.int64), f"Counting sets of {items.shape[1]}"
+        for part in (
+            blocks.map(_count, items, threads_for(blocks), doing=doing) if len(items) else ()
+        ):
+            total += part
+        return total
 
     def _join(self, level: Level, confidence: float) -> tuple[Itemsets, Rows]:
         size, parents = level.items.shape[1], level.subsets[:, -1]
@@ -83,19 +101,20 @@ class Search:
             raise TooManyCandidatesError(self._too_many(size + 1))
         return items[:found], subsets[:found]
 
-    def _occurring_pairs(self) -> tuple[Itemsets, Rows] | None:
+    def _occurring_pairs(self, blocks: Partitions[_Laid]) -> Level | None:
         """For wide, sparse data. A frequent pair has its share of the least count in some block."""
-        if self.premise_items * (len(self.attributes) - self.premise_items / 2) < _MANY_PAIRS:
-            return None
-        used, top = self.attributes[::-1].copy(), len(self.attributes) - 1
+        task = (self.premise_items, self.least, self.context.size, self.max_candidates)
         pairs = np.empty((0, 2), np.int32)
-        shares = (used, self.least, self.context.size, self.max_candidates)
-        for part in self.context.blocks.map(_common_pairs, *shares):
+        for part in blocks.map(_common_pairs, *task, threads_for(blocks)):
             if part is None:
                 return None
-            pairs = np.concatenate([pairs, top - part])
-            pairs = counting.distinct(pairs[pairs[:, 0] < self.premise_items])[0]
-        return pairs, np.ascontiguousarray(pairs[:, ::-1])
+            if len(blocks) == 1:
+                pairs = np.ascontiguousarray(part[:, :2])
+                return Level(pairs, part[:, 2].astype(np.int64), pairs[:, ::-1])
+            pairs = counting.distinct(np.concatenate([pairs, part[:, :2]]))[0]
+            if len(pairs) > self.max_candidates:
+                raise TooManyCandidatesError(self._too_many(2))
+        return Level(pairs, self._count(blocks, pairs), pairs[:, ::-1])
 
     def _too_many(self, size: int) -> str:
         return (
@@ -117,15 +136,24 @@ def frequent_premises(
         yield np.sort(search.attributes[level.items], axis=1), level.counts
 
 
-def _common_pairs(block: Block, used: Rows, least: int, total: int, most: int) -> Itemsets | None:
-    if not len(block):
-        return np.empty((0, 2), np.int32)
-    lists = counting.sparse_lists(block.true, used)
-    if lists is None:
-        return None
-    pairs, together = np.empty((most, 2), np.int32), np.zeros(len(used), np.int32)
-    found = tally.list_pairs(*lists, -(-least * len(block) // total), together, pairs)
-    return pairs[:found].copy() if found <= most else None
+def _lay_out(block: Block, attributes: Rows, copy: bool) -> _Laid:
+    layout = lay_out(block.true, attributes)
+    if copy and isinstance(layout, Dense):
+        layout = Dense(block.true[attributes], np.arange(len(attributes), dtype=np.int32))
+    return layout, len(block)
+
+
+def _count(laid: _Laid, items: Itemsets, threads: int) -> Rows:
+    return laid[0].count(items, threads)
+
+
+def _common_pairs(
+    laid: _Laid, anchors: int, least: int, total: int, most: int, threads: int
+) -> Rows | None:
+    layout, rows = laid
+    if isinstance(layout, Dense):
+        return None if rows else np.empty((0, 3), np.int32)
+    return layout.pairs(anchors, -(-least * rows // total), most, threads)
 
 
 @kernel

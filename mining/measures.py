@@ -32,7 +32,8 @@ def _ratio(above: NDArray[Any], below: NDArray[Any], by_zero: float) -> Floats:
     )
 
 
-def _wilson(a: Counts, r: Counts, sign: int) -> Floats:
+def wilson(a: Counts, r: Counts, sign: int) -> Floats:
+    """The lower (-1) or upper (+1) end of the 95% score interval for a successes in r trials."""
     bound = (a + Z * Z / 2 + sign * Z * np.sqrt(a * (r - a) / r + Z * Z / 4)) / (r + Z * Z)
     return np.asarray(np.clip(bound, a / r if sign > 0 else 0, 1 if sign > 0 else a / r))
 
@@ -43,8 +44,8 @@ FORMULAS: dict[str, Callable[[Counts, Counts, Counts, int], NDArray[Any]]] = {
     "conclusion_count": lambda a, r, k, n: k,
     "support": lambda a, r, k, n: a / n,
     "confidence": lambda a, r, k, n: a / r,
-    "confidence_low": lambda a, r, k, n: _wilson(a, r, -1),
-    "confidence_high": lambda a, r, k, n: _wilson(a, r, 1),
+    "confidence_low": lambda a, r, k, n: wilson(a, r, -1),
+    "confidence_high": lambda a, r, k, n: wilson(a, r, 1),
     "lift": lambda a, r, k, n: a * n / (r * k),
     "antecedent support": lambda a, r, k, n: r / n,
     "consequent support": lambda a, r, k, n: k / n,

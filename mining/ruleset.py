@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ class Rules:
     attributes: tuple[Attribute, ...]  # the context's, which the numbers below refer to
     size: int  # subscribers
     identity: str  # the context's
-    premises: Itemsets  # each ascending
+    sets: Itemsets  # the premises, each ascending; many rules share one
+    set_numbers: Rows
     conclusions: Rows
     count: Counts  # of premise and conclusion together
     premise_count: Counts
@@ -44,44 +46,56 @@ class Rules:
     def __len__(self) -> int:
         return len(self.conclusions)
 
+    @cached_property
+    def premises(self) -> Itemsets:
+        return self.sets.take(self.set_numbers, axis=0)
+
     def premise(self, rule: int) -> list[int]:
-        return [a for a in self.premises[rule].tolist() if a != PAD]
+        return [a for a in self.sets[self.set_numbers[rule]].tolist() if a != PAD]
 
     def lengths(self) -> Counts:
-        return np.asarray((self.premises != PAD).sum(axis=1))
+        few = len(self) < len(self.sets)
+        lengths = np.count_nonzero((self.premises if few else self.sets) != PAD, axis=1)
+        return np.asarray(lengths if few else lengths[self.set_numbers])
 
     def labels(self) -> list[str]:
-        text = [attribute.label for attribute in self.attributes]
+        text = self.attributes
         pairs = zip(self.premises.tolist(), self.conclusions.tolist(), strict=True)
-        return [f"{' ∧ '.join(text[a] for a in p if a != PAD)} → {text[c]}" for p, c in pairs]
+        return [
+            f"{' ∧ '.join(text[a].label for a in p if a != PAD)} → {text[c].label}"
+            for p, c in pairs
+        ]
 
     def first(self, most: int) -> "Rules":
-        return self.take(np.arange(min(most, len(self))))
+        return self.take(slice(most))
 
     def offer_counts(self, rule: int) -> list[tuple[int, int]]:
         start, stop = self.shares[:, 0].searchsorted([rule, rule + 1])
         return [(offer, count) for _, offer, count in self.shares[start:stop].tolist()]
 
-    def take(self, chosen: NDArray[Any]) -> "Rules":
-        """The rules with these numbers, in this order, or those of a mask."""
-        chosen = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen
+    def take(self, chosen: NDArray[Any] | slice) -> "Rules":
+        """The rules with these numbers, in this order, or those of a mask or slice."""
+        if not isinstance(chosen, slice) and chosen.dtype == np.bool_:
+            chosen = np.flatnonzero(chosen)
         shares = self.shares
         if len(shares):
             renumbered = np.full(len(self), -1)
-            renumbered[chosen] = np.arange(len(chosen))
+            renumbered[chosen] = np.arange(len(renumbered[chosen]))
             shares = np.column_stack([renumbered[shares[:, 0]], shares[:, 1:]])
             shares = shares[shares[:, 0] >= 0]
             shares = shares[np.argsort(shares[:, 0], kind="stable")]
-        columns = {name: getattr(self, name).take(chosen, axis=0) for name in _COLUMNS}
+        columns = {name: getattr(self, name)[chosen] for name in _COLUMNS}
         extra = {name: column[chosen] for name, column in self.extra.items()}
         return replace(self, **columns, extra=extra, shares=shares)
 
     def followed_by(self, others: "Rules") -> "Rules":
         """Both lots of rules, with only their counts."""
         width = max(self.premises.shape[1], others.premises.shape[1])
-        lots = [replace(lot, premises=padded(lot.premises, width)) for lot in (self, others)]
+        lots = (self, others)
+        sets = np.concatenate([padded(lot.premises, width) for lot in lots])
         columns: Any = {n: np.concatenate([getattr(lot, n) for lot in lots]) for n in _COLUMNS}
-        return replace(self, **columns, extra={}, shares=self.shares[:0])
+        columns["set_numbers"] = np.arange(len(sets), dtype=np.int32)
+        return replace(self, **columns, sets=sets, extra={}, shares=self.shares[:0])
 
     def adding(self, **columns: NDArray[Any]) -> "Rules":
         return replace(self, extra={**self.extra, **columns})
@@ -90,7 +104,9 @@ class Rules:
         return replace(self, account=replace(self.account, **changes))
 
     def save(self, folder: Path) -> None:
+        used, numbers = np.unique(self.set_numbers, return_inverse=True)
         arrays = {name: getattr(self, name) for name in (*_COLUMNS, "shares")}
+        arrays |= {"sets": self.sets[used], "set_numbers": numbers.astype(np.int32)}
         np.savez(folder / "rules.npz", allow_pickle=False, **arrays, **self.extra)
         attributes = [(a.iri, a.role, a.label) for a in self.attributes]
         rest = [attributes, self.size, self.identity, asdict(self.account)]
@@ -102,8 +118,8 @@ class Rules:
         attributes = tuple(Attribute(iri, role and Role(role), text) for iri, role, text in listed)
         with np.load(folder / "rules.npz") as saved:
             extra = dict(saved)
-        arrays = {name: extra.pop(name) for name in (*_COLUMNS, "shares")}
+        arrays = {name: extra.pop(name) for name in (*_COLUMNS, "sets", "shares")}
         return Rules(attributes, size, identity, **arrays, extra=extra, account=Account(**account))
 
 
-_COLUMNS = ("premises", "conclusions", "count", "premise_count", "conclusion_count")
+_COLUMNS = ("set_numbers", "conclusions", "count", "premise_count", "conclusion_count")

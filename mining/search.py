@@ -8,12 +8,15 @@ import numpy as np
 from ontomine.base.settings import exact
 from ontomine.cases.bits import Rows
 from ontomine.cases.context import Context
-from ontomine.mining.counting import PAD, Counts, Itemsets
+from ontomine.mining.counting import Counts, Itemsets, padded
 from ontomine.mining.itemsets import Level, Search, TooManyCandidatesError
 from ontomine.mining.ruleset import Account, Rules
 from ontomine.mining.settings import MiningSettings
 
-_Part = tuple[Itemsets, Rows, Counts, Counts]  # premises, conclusions, counts, premise counts
+# The premises of one length, and each rule's premise, conclusion, count and premise count.
+_Part = tuple[Itemsets, Rows, Rows, Counts, Counts]
+_NO_ROWS, _NO_COUNTS = np.empty(0, np.int32), np.empty(0, np.int64)
+_NONE: _Part = (_NO_ROWS.reshape(0, 1), _NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS)
 
 
 def all_rules(
@@ -23,7 +26,8 @@ def all_rules(
     least = settings.least_count(context.size)
     search = Search(context, premises, conclusions, least, settings.max_candidates)
     cap = "max_rules" if settings.keep == "all" else "max_candidates"
-    room, caps, parts = getattr(settings, cap), [], []
+    room, caps = getattr(settings, cap), []
+    parts: list[_Part] = []
     levels = search.levels(settings.max_length + 1, settings.min_confidence)
     try:
         for length, (before, level) in enumerate(pairwise(levels), 1):
@@ -37,8 +41,13 @@ def all_rules(
                     "--min-support or --min-confidence."
                 )
                 premise, item, count = premise[kept], item[kept], count[kept]
-            ascending = np.sort(search.attributes[before.items], axis=1).take(premise, axis=0)
-            parts.append((ascending, search.attributes[item], count, before.counts[premise]))
+            used = np.zeros(len(before.items), np.bool_)
+            used[premise] = True
+            sets = np.sort(search.attributes[before.items[used]], axis=1)
+            numbers = (np.cumsum(used, dtype=np.int32) + (sum(len(p[0]) for p in parts) - 1))[
+                premise
+            ]
+            parts.append((sets, numbers, search.attributes[item], count, before.counts[premise]))
             room -= len(count)
             if caps:
                 break
@@ -70,16 +79,10 @@ def _confident(
 
 
 def _assembled(context: Context, parts: Sequence[_Part], caps: list[str]) -> Rules:
-    parts = [part for part in parts if len(part[0])]
-    total, width = sum(len(part[0]) for part in parts), parts[-1][0].shape[1] if parts else 1
-    premises, conclusions = np.full((total, width), PAD, np.int32), np.empty(total, np.int32)
-    count, premise_count, start = np.empty(total, np.int64), np.empty(total, np.int64), 0
-    for items, concluded, together, covered in parts:
-        span = slice(start, start + len(items))
-        premises[span, : items.shape[1]] = items
-        conclusions[span], count[span], premise_count[span] = concluded, together, covered
-        start = span.stop
+    parts = [part for part in parts if len(part[0])] or [_NONE]
+    sets = np.concatenate([padded(part[0], parts[-1][0].shape[1]) for part in parts])
+    numbers, conclusions, count, covered = map(np.concatenate, list(zip(*parts, strict=True))[1:])
     return Rules(
-        context.attributes, context.size, context.identity, premises, conclusions,
-        count, premise_count, context.counts[conclusions], account=Account(total, caps=caps),
+        context.attributes, context.size, context.identity, sets, numbers, conclusions,
+        count, covered, context.counts[conclusions], account=Account(len(count), caps=caps),
     )  # fmt: skip

@@ -53,7 +53,8 @@ def summary(
 
 
 def _notes(rules: Rules) -> list[str]:
-    labels = {attribute.iri: attribute.label for attribute in rules.attributes}
+    noted = rules.account.leaks.keys() | rules.account.unknown.keys()
+    labels = {a.iri: a.label for a in rules.attributes if a.iri in noted} if noted else {}
     by_reason = defaultdict(list)
     for attribute, reason in rules.account.leaks.items():
         by_reason[reason].append(labels[attribute])

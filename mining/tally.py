@@ -31,54 +31,85 @@ def transpose(flat: Bits, start: int, width: int) -> None:
 
 
 @kernel
-def list_bits(columns: Bits, used: Rows, ends: Rows, rows: Rows, starts: Rows, held: Rows) -> bool:
-    """List the set bits by column and by row. False, and unfinished, if they outnumber `rows`.
+def list_bits(columns: Bits, place: Rows, ends: Rows, rows: Rows, starts: Rows, held: Rows) -> bool:
+    """List the set bits by item and by row. False, and unfinished, if they may outnumber `rows`.
 
-    Column used[u] has rows[ends[u]:ends[u + 1]]. Row r has held[starts[r]:starts[r + 1]], which
-    are ascending positions in `used`.
+    Item u has rows[ends[u]:ends[u + 1]], and row r has held[starts[r]:starts[r + 1]], ascending.
     """
-    found = 0
-    for u in range(len(used)):
-        attribute = used[u]
-        for w in range(columns.shape[1]):
-            word = columns[attribute, w]
-            while word:
-                if found == len(rows):
+    found = Offset(0)
+    for u in range(len(place)):
+        column = Offset(place[u])
+        for base in range(0, columns.shape[1], 64):
+            filled = np.uint64(0)  # which of 64 words have a bit, found without a branch
+            for w in range(Offset(min(64, columns.shape[1] - base))):
+                filled |= np.uint64(columns[column, Offset(base) + w] != 0) << w
+            while filled:
+                at = Offset(base + lowest_bit(filled))
+                word, filled = columns[column, at], filled & (filled - ONE)
+                if np.int64(found) + 64 > len(rows):
                     return False
-                rows[found] = w * 64 + lowest_bit(word)
-                starts[rows[found] + 2] += 1
-                found += 1
-                word &= word - ONE
+                while word:
+                    rows[found] = np.int64(at) * 64 + lowest_bit(word)
+                    found, word = found + ONE, word & (word - ONE)
         ends[u + 1] = found
+    for n in range(found):
+        starts[Offset(rows[n] + 2)] += 1
     for row in range(2, len(starts)):
         starts[row] += starts[row - 1]
-    for u in range(len(used)):
-        for at in range(ends[u], ends[u + 1]):
-            held[starts[rows[at] + 1]] = u
-            starts[rows[at] + 1] += 1
+    for u in range(len(place)):
+        for n in range(Offset(ends[u]), Offset(ends[u + 1])):
+            after = Offset(rows[n] + 1)
+            held[Offset(starts[after])] = u
+            starts[after] += 1
     return True
 
 
 @kernel
 def list_pairs(
-    ends: Rows, rows: Rows, starts: Rows, held: Rows, least: int, together: Rows, pairs: Rows
-) -> int:
-    """Write the pairs (u, v < u) that `least` rows share, while there is room; say how many."""
+    ends: Rows, rows: Rows, starts: Rows, held: Rows, anchors: Rows, least: int, together: Rows,
+    pairs: Rows,
+) -> int:  # fmt: skip
+    """Write (u, v > u, count) where `least` rows have both, while there is room; say how many."""
     found = 0
-    for u in range(len(ends) - 1):
-        for at in range(ends[u], ends[u + 1]):
-            member = starts[rows[at]]
-            while held[member] < u:
-                v = held[member]
-                together[v] += 1
-                if together[v] == least:
-                    if found < len(pairs):
-                        pairs[found, 0], pairs[found, 1] = u, v
-                    found += 1
-                member += 1
-        for v in range(u):
+    for u in anchors:
+        for at in range(Offset(ends[u]), Offset(ends[u + 1])):
+            member = Offset(starts[Offset(rows[at] + 1)] - 1)
+            while held[member] > u:
+                together[Offset(held[member])] += 1
+                member -= ONE
+        for base in range(u + 1, len(ends) - 1, 64):  # `together` has 64 spare places
+            reached = np.uint64(0)
+            for v in range(Offset(64)):
+                reached |= np.uint64(together[Offset(base) + v] >= least) << v
+            while reached:
+                partner, reached = base + lowest_bit(reached), reached & (reached - ONE)
+                if found < len(pairs):
+                    pairs[found, 0], pairs[found, 1], pairs[found, 2] = (
+                        u,
+                        partner,
+                        together[partner],
+                    )
+                found += 1
+        for v in range(Offset(u), Offset(len(together))):
             together[v] = 0
     return found
+
+
+@kernel
+def _wanted(itemsets: Rows, first: int, slot: Rows, needed: Rows) -> tuple[int, int]:
+    """Give a local column to each item of the itemsets with the first one's anchor.
+
+    Returns where those end, and how many items there are. Other items keep slot 0.
+    """
+    depth, end, wanted = itemsets.shape[1], first, 0
+    while end < len(itemsets) and itemsets[end, 0] == itemsets[first, 0]:
+        for d in range(1, depth):
+            item = itemsets[end, d]
+            if item >= 0 and slot[item] == 0:
+                needed[wanted], slot[item] = item, depth + wanted
+                wanted += 1
+        end += 1
+    return end, wanted
 
 
 @kernel
@@ -114,86 +145,89 @@ def _count_local(
 
 
 @kernel
-def count_anchored(
-    columns: Bits,
-    place: Rows,
-    planes: Bits,
-    starts: Rows,
-    held: Rows,
-    itemsets: Rows,
-    counts: Rows,
-    local: Bits,
-    scratch: Rows,
-    rows: Rows,
-) -> None:
-    """Count itemsets whose attributes are positions in `place`, which gives their columns.
-
-    Rows are gathered from `planes` (for each 64 attributes, a word a row) or from the lists
-    `starts` and `held`, whichever is not empty, unless copying whole columns is cheaper.
-    """
-    seen, needed, slot, plane_slot = scratch[0], scratch[1], scratch[2], scratch[3]
-    depth, words, first = itemsets.shape[1], columns.shape[1], 0
+def count_sparse(
+    ends: Rows, rows: Rows, starts: Rows, held: Rows, itemsets: Rows, counts: Rows, local: Bits,
+    slot: Rows, needed: Rows,
+) -> None:  # fmt: skip
+    """Count itemsets by scattering the items of each anchor's rows into local columns."""
+    first = 0
     while first < len(itemsets):
-        anchor, end, wanted, wanted_planes = place[itemsets[first, 0]], first, 0, 0
-        for p in range(len(planes)):
-            plane_slot[p] = -1
-        while end < len(itemsets) and itemsets[end, 0] == itemsets[first, 0]:
-            for d in range(1, depth):
-                item = itemsets[end, d]
-                if item >= 0 and seen[item] != first + 1:
-                    seen[item], needed[wanted], slot[item] = first + 1, item, depth + wanted
-                    wanted += 1
-                    if len(planes) and plane_slot[item >> 6] < 0:
-                        plane_slot[item >> 6] = depth + 64 * wanted_planes
-                        wanted_planes += 1
-            end += 1
-        size = 0
+        end, wanted = _wanted(itemsets, first, slot, needed)
+        anchor, lowest = itemsets[first, 0], len(slot)
+        for n in range(wanted):
+            lowest = min(lowest, needed[n])
+        for start in range(ends[anchor], ends[anchor + 1], 64 * LOCAL_WORDS):
+            taken = min(64 * LOCAL_WORDS, ends[anchor + 1] - start)
+            width = (taken + 63) // 64
+            for w in range(Offset((itemsets.shape[1] + wanted) * width)):
+                local[w] = 0
+            for n in range(taken):
+                row, bit = Offset(rows[Offset(start + n)]), ONE << np.uint64(n & 63)
+                for member in range(starts[row + ONE] - 1, starts[row] - 1, -1):
+                    item = held[Offset(member)]
+                    if item < lowest:
+                        break
+                    local[Offset(slot[Offset(item)] * width + (n >> 6))] |= bit
+            _count_local(local, width, taken, slot, itemsets[first:end], counts[first:end])
+        for n in range(wanted):
+            slot[needed[n]] = 0
+        first = end
+
+
+@kernel
+def count_dense(
+    columns: Bits, place: Rows, planes: Bits, rows: Rows, itemsets: Rows, counts: Rows, local: Bits,
+    slot: Rows, needed: Rows,
+) -> None:  # fmt: skip
+    """Count itemsets whose items have their columns at `place`.
+
+    Rows are gathered from the planes (for each 64 items, a word a row), unless there are none or
+    it is cheaper to take whole columns.
+    """
+    depth, words, first = itemsets.shape[1], columns.shape[1], 0
+    plane_slot = needed[len(place) :]
+    while first < len(itemsets):
+        end, wanted = _wanted(itemsets, first, slot, needed)
+        anchor, size, wanted_planes = Offset(place[itemsets[first, 0]]), 0, 0
         for w in range(words):
             size += popcount(columns[anchor, w])
+        for n in range(wanted):
+            if plane_slot[needed[n] >> 6] == 0:
+                plane_slot[needed[n] >> 6] = depth + 64 * wanted_planes
+                wanted_planes += 1
         saving = (end - first + 2 * wanted) * (words - size // 64)
-        effort = wanted_planes + 1 if len(planes) else 4 + 2 * len(held) // (64 * words)
-        gather = len(planes) + len(held) > 0 and saving > GATHER_COST * size * effort
-        for n in range(wanted if gather and len(planes) else 0):
+        gather = len(planes) > 0 and saving > GATHER_COST * size * (wanted_planes + 1)
+        for n in range(wanted if gather else 0):
             slot[needed[n]] = plane_slot[needed[n] >> 6] + (needed[n] & 63)
-
-        start = 0
-        while start < words and size:
-            stop, taken = start, 0
+        stop = 0
+        while stop < words and size:
+            start, taken = Offset(stop), 0
             if gather:
                 while stop < words and taken + 64 <= len(rows):
-                    word = columns[anchor, stop]
+                    word = columns[anchor, Offset(stop)]
                     while word:
-                        rows[taken] = stop * 64 + lowest_bit(word)
-                        taken += 1
-                        word &= word - ONE
+                        rows[Offset(taken)] = stop * 64 + lowest_bit(word)
+                        taken, word = taken + 1, word & (word - ONE)
                     stop += 1
-                width = (taken + 63) // 64
-                width = (width + 7) & -8 if width > 4 else width  # whole vectors
+                width = (taken + 511) // 512 * 8 if taken > 256 else (taken + 63) // 64
                 for p in range(len(planes)):
-                    if plane_slot[p] >= 0:
+                    if plane_slot[p]:
                         target = Offset(plane_slot[p] * width)
                         for r in range(Offset(taken)):
                             local[target + r] = planes[p, Offset(rows[r])]
                         for r in range(Offset(taken), Offset(64 * width)):
                             local[target + r] = 0
                         transpose(local, plane_slot[p] * width, width)
-                if len(held):
-                    for r in range(Offset((depth + wanted) * width)):
-                        local[r] = 0
-                    for n in range(taken):
-                        for member in range(starts[rows[n]], starts[rows[n] + 1]):
-                            if seen[held[member]] == first + 1:
-                                at = slot[held[member]] * width + (n >> 6)
-                                local[at] |= ONE << np.uint64(n & 63)
             else:
-                stop = min(words, start + LOCAL_WORDS)
-                width, source = stop - start, Offset(start)
+                width = min(words - stop, LOCAL_WORDS)
+                stop += width
                 for r in range(Offset(width)):
-                    taken += popcount(columns[anchor, source + r])
+                    taken += popcount(columns[anchor, start + r])
                 for n in range(wanted):
-                    target, other = Offset((depth + n) * width), place[needed[n]]
+                    target, other = Offset((depth + n) * width), Offset(place[needed[n]])
                     for r in range(Offset(width)):
-                        local[target + r] = columns[anchor, source + r] & columns[other, source + r]
+                        local[target + r] = columns[anchor, start + r] & columns[other, start + r]
             _count_local(local, width, taken, slot, itemsets[first:end], counts[first:end])
-            start = stop
+        for n in range(wanted):
+            slot[needed[n]] = plane_slot[needed[n] >> 6] = 0
         first = end

@@ -1,6 +1,6 @@
 """What a project adds to its rules: offers' shares, utility and audience."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ontomine.base.progress import log
@@ -30,9 +30,9 @@ def valued(
     ontology: Ontology,
     reasoner: "Reasoner",
     validator: "Validator",
-    quantities: Mapping[str, float] | None = None,
+    quantities: Callable[[], Mapping[str, float] | None] = lambda: None,
 ) -> Rules:
-    """`quantities` is the total quantity of each offer, by IRI; without it, one a holder."""
+    """`quantities` gives the total of each offer by IRI, or None for one a holder."""
     signature = reasoner.signature
     prices = utility.prices(ontology, signature, settings)
     if prices:
@@ -41,7 +41,7 @@ def valued(
         ]:
             log.warning(f"No {settings.profit} is given for {listed(unpriced)}, so it counts as 0.")
         rules = utility.with_utility(
-            rules, context, signature, prices, settings.utility, quantities
+            rules, context, signature, prices, settings.utility, quantities()
         )
     if not (signature.offers and wants_audience(settings)):
         return rules

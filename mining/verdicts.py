@@ -77,7 +77,7 @@ def find(
 def _counted(premise: list[int], conclusion: int, context: Context) -> Rules:
     itemsets = counting.itemsets_of([[*premise, conclusion], premise, [conclusion]])
     counts = counting.count(context, itemsets)[:, None]
-    sides = counting.itemsets_of([premise]), np.array([conclusion], np.int32)
+    sides = counting.itemsets_of([premise]), np.zeros(1, np.int32), np.array([conclusion], np.int32)
     return Rules(context.attributes, context.size, context.identity, *sides, *counts)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ontomine.base.progress import log
 from ontomine.base.terms import Triple
 
 if TYPE_CHECKING:
@@ -68,6 +69,16 @@ class Mined:
     def copy_turtle(self, path: Path) -> None:
         shutil.copyfile(self.turtle, path)
 
+    def _quantities(self) -> Mapping[str, float] | None:
+        from ontomine.workspace.events import events_of
+
+        if not self.work.settings.events:
+            return None
+        events = events_of(self.work)
+        for note in events.notes:
+            log.warning(note)
+        return events.quantities()
+
     def _build(self, folder: Path) -> None:
         from ontomine.mining import measures, offers, rdf, summary, valuing
         from ontomine.mining.rules import mine
@@ -79,7 +90,13 @@ class Mined:
             heading += f"; the query chose {self.context.size:,}"
         found = mine(self.context, settings, work.reasoner)
         self.kept = valuing.valued(
-            found, self.context, settings, work.ontology, work.reasoner, work.validator
+            found,
+            self.context,
+            settings,
+            work.ontology,
+            work.reasoner,
+            work.validator,
+            self._quantities,
         )
         self.kept.save(folder)
         graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query)
