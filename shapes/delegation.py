@@ -16,7 +16,7 @@ from pyshacl.graph_abstraction import DataGraph
 from rdflib.plugins.sparql import algebra, parser
 
 from ontomine.base.errors import InputError
-from ontomine.base.terms import SH, TYPE, Literal, Term, Triple, is_blank, local_name
+from ontomine.base.terms import OWL, SH, TYPE, Literal, Names, Term, Triple, is_blank, local_name
 from ontomine.cases.cells import Cells, Terms
 from ontomine.shapes import nodes
 from ontomine.shapes.findings import FOCUS, MESSAGE, Results
@@ -82,20 +82,25 @@ def _without_the_compiled(
             if ours and not whole and subject != shape.node and property != SH + "path":
                 continue
         yield subject, property, value
+        if property == SH + "prefixes":  # pySHACL does not follow imports to declarations
+            imports = Graph(triple for triple in shapes.triples if triple[1] == OWL + "imports")
+            yield from ((subject, property, i) for i in imports.closure(value, OWL + "imports"))
 
 
 def _validate(shapes: ShapesGraph, shape: Shape, triples: list[Triple], graph: Graph) -> list[Said]:
     place = f"The shape {shape_text(shape, shapes.names)}"
     quiet = logging.Logger("pyshacl", logging.CRITICAL)
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
-        data = DataGraph.from_rdflib(_Offline(_Columns(graph), bind_namespaces="none"))
+        data = DataGraph.from_rdflib(_Offline(graph, shapes.names))
         options = {"inplace": True, "logger": quiet, "max_validation_depth": _MAX_DEPTH}
         try:
             run = pyshacl.Validator(data, shacl_graph=to_graph(triples), options=options)
             report = run.run()[1]
         except Exception as error:  # rdflib and pySHACL have no common kind for a faulty query
             reason = str(getattr(error, "message", error)).strip().partition("\n")[0]
-            raise InputError(f"{place} cannot be checked: {reason} Correct the shape.") from error
+            raise InputError(
+                f"{place} cannot be checked: {reason.rstrip('.')}. Correct it."
+            ) from error
     return [
         {local_name(str(p)): from_rdflib(o) for p, o in sorted(report.predicate_objects(result))}
         for result in report.objects(None, rdflib.SH.result)
@@ -124,6 +129,8 @@ def _results(shapes: ShapesGraph, found: list[tuple[int, Said]], focus: Terms) -
 class _Columns(rdflib.store.Store):
     """Our graph as rdflib reads one, without a copy."""
 
+    context_aware = graph_aware = True  # pySHACL wraps every store in a dataset
+
     def __init__(self, graph: Graph) -> None:
         super().__init__()
         self.graph = graph
@@ -148,16 +155,22 @@ class _Columns(rdflib.store.Store):
 
 
 class _Offline(rdflib.Graph):
+    """Queries may use the prefixes of the files without declaring them, as in pySHACL itself."""
+
+    def __init__(self, graph: Graph, names: Names) -> None:
+        super().__init__(_Columns(graph), bind_namespaces="none")
+        self.prefixes = tuple(names.prefixes.items())
+
     def query(self, query_object: Any, *arguments: Any, **options: Any) -> Any:
-        return super().query(_prepared(query_object), *arguments, **options)
+        return super().query(_prepared(query_object, self.prefixes), *arguments, **options)
 
 
 @lru_cache(maxsize=256)
-def _prepared(text: str) -> Any:
+def _prepared(text: str, prefixes: tuple[tuple[str, str], ...]) -> Any:
     """Parsed once, and refused if it would open a connection or a file."""
     tree = parser.parseQuery(text)
     algebra.traverse(tree[1], _refuse_outside_data)
-    return algebra.translateQuery(tree)
+    return algebra.translateQuery(tree, initNs=dict(prefixes))
 
 
 def _refuse_outside_data(node: Any) -> None:

@@ -41,7 +41,7 @@ def batches(part: Part, names: Names) -> Iterator[pa.RecordBatch]:
     table = pa.concat_tables(_rows(part, ids, results, names) for results in grave)
     # Several constraints can refuse one value in the same words.
     table = table.group_by(table.column_names, use_threads=False).aggregate([])
-    order = [(name, "ascending") for name in ("row", "message", "value")]
+    order = [(name, "ascending") for name in ("row", *SCHEMA.names[1:])]
     yield from table.sort_by(order).select(SCHEMA.names).to_batches()
 
 

@@ -57,7 +57,8 @@ class Trials:
                 broken = self._broken(shapes, replace(cases, cells=after))
                 if broken.any():
                     blocked[members] = bits.pack(broken)
-                    self._clear_holders(blocked, cases, first.property, members, broken)
+                    if not first.exclusive:
+                        self._clear_holders(blocked, cases, first.property, members, broken)
         return blocked
 
     def _broken(self, shapes: Sequence[Shape], cases: Cases) -> Mask:

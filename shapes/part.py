@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 
-from ontomine.base.terms import SH, Literal, Term
+from ontomine.base.terms import SH, Literal, Term, local_name
 from ontomine.cases.cells import Cells, Numbers, Terms
 from ontomine.cases.findings import Cause, Finding
 from ontomine.cases.records import Cases, Naming, Origin
@@ -202,9 +203,21 @@ def _overlap(reader: Results, shape: Results) -> tuple[nodes.Index, nodes.Index]
     alike = (first.properties, first.severity) == (second.properties, second.severity)
     if not alike or second.found_by != "shape" or reader.values is None or shape.values is None:
         return nodes.NOTHING, nodes.NOTHING
-    left, right = nodes.join(reader.rows, shape.rows)
-    equal = nodes.same(nodes.take(reader.values, left), nodes.take(shape.values, right))
+    left: nodes.Index
+    right: nodes.Index
+    if np.array_equal(reader.rows, shape.rows) and np.diff(shape.rows).all():
+        left = right = np.arange(len(shape.rows))  # one mistake in many rows needs no search
+    else:
+        left, right = nodes.join(reader.rows, shape.rows)
+    equal = nodes.same(_spelt(reader.values, left), _spelt(shape.values, right))
     return left[equal], right[equal]
+
+
+def _spelt(values: Cells, positions: nodes.Index) -> Terms:
+    """The cells as they were typed: the reader refuses a text, and a shape the IRI made of it."""
+    some = nodes.compact(nodes.take(values, positions))
+    texts = [unquote(local_name(t)) if isinstance(t, str) else t.lexical for t in some.terms]
+    return nodes.take(nodes.column(texts), some.values)
 
 
 def _joint(reader: Cause, shape: Cause) -> Cause:

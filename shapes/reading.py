@@ -20,7 +20,7 @@ TARGETS = ("targetClass", "targetNode", "targetSubjectsOf", "targetObjectsOf")
 _DESCRIPTIVE = (
     "path", "severity", "message", "deactivated", "sparql", "name", "description", "order", "group",
     "defaultValue", "optional", "prefixes", "declare", "rule", "labelTemplate", "parameter",
-    "validator", "nodeValidator", "propertyValidator",
+    "validator", "nodeValidator", "propertyValidator", "select", "ask",
 )  # fmt: skip
 _KNOWN = frozenset({*TARGETS, *model.CORE_PARAMETERS, *_DESCRIPTIVE})
 _EXTENSIONS = ("target", "expression", "js", "values")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ontomine.base.errors import suggest
 from ontomine.base.terms import SH, TYPE, Names, Term, Triple, local_name
 from ontomine.cases.bits import Bits, Mask
@@ -61,16 +63,23 @@ class Validator:
         halves = [self._reach.split(shape) for shape in self.shapes.targeting]
         self.local = [near for near, _ in halves if self._reach.has_local_targets(near)]
         self.crossing = [far for near, far in halves if far.constraints or near not in self.local]
-        self._catalogue = catalogue if self.crossing else ()
-        self._partitions = source.cases if source and self.crossing else None
+        self._catalogue, self._subscriber_class = catalogue if shapes else (), subscriber_class
+        self._source = source
         self._whole: Whole | None = None
         self._trials: dict[tuple[Offer, ...], Trials] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy on another machine does not read all partitions again."""
-        if self._partitions is not None:
+        if self._source is not None and self.crossing:
             self._gathered(())
-        return vars(self) | {"_partitions": None, "_trials": {}}
+        return vars(self) | {"_source": None, "_trials": {}}
+
+    def on(self, source: Source) -> Validator:
+        """The same shapes for other subscribers."""
+        if source is self._source:
+            return self
+        shapes, names = self.shapes.triples, self.shapes.names
+        return Validator(shapes, self._catalogue, names, self._subscriber_class, source)
 
     @property
     def slow_shapes(self) -> list[str]:
@@ -129,14 +138,16 @@ class Validator:
 
         `among` are all offers, so that an exclusive one can replace the others of its kind.
         """
+        if not self.crossing:
+            return np.zeros(len(rows), np.bool_)
         whole = self._gathered([cases])
         iris = [cases.naming.iri(id) for id in cases.ids.take(rows).to_pylist()]
         return late_violations(whole, self.crossing, iris, offers, among or offers)
 
     def _gathered(self, given: Iterable[Cases]) -> Whole:
         with _GATHERING:
-            if self._whole is None and self._partitions is not None:
-                self._whole = Whole(self.shapes, self.crossing, self._catalogue, self._partitions)
+            if self._whole is None and self._source is not None:
+                self._whole = Whole(self.shapes, self.crossing, self._catalogue, self._source.cases)
         return self._whole or Whole(self.shapes, self.crossing, self._catalogue, given)
 
     def _seen_from_holders(self) -> Iterator[Shape]:

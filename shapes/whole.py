@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ontomine.base.terms import Triple
-from ontomine.cases.cells import Terms
-from ontomine.cases.records import Cases
+from ontomine.cases.records import Cases, Naming
 from ontomine.shapes import nodes
 from ontomine.shapes.data import Data
 from ontomine.shapes.evaluation import Evaluation
@@ -47,6 +46,7 @@ class Whole:
         self.focus_counts: dict[str, int] = {}
         self.others: list[Results] = []  # of the nodes that are not subscribers
         self._own: list[Results] = []
+        self._ids: dict[Naming, pa.Array] = {}  # of the nodes that have results
         for shape in crossing:
             self.focus_counts[shape.node], found = check_graph(self.evaluation, shape)
             for results in found:
@@ -71,9 +71,14 @@ class Whole:
         """The results for the rows of one partition."""
         import pyarrow.compute as pc
 
-        iris = Terms(self._named, None, self.graph.terms)
-        ids = [cases.naming.id(str(iris.term(n))) for n in range(len(iris))]
-        places = pc.index_in(cases.ids, pa.array(ids, cases.ids.type)).fill_null(-1).to_numpy()
+        if cases.naming not in self._ids:
+            iris = (str(self.graph.terms[code]) for code in self._named.tolist())
+            self._ids[cases.naming] = pa.array(list(map(cases.naming.id, iris)), pa.string())
+        places = (
+            pc.index_in(cases.ids, self._ids[cases.naming].cast(cases.ids.type))
+            .fill_null(-1)
+            .to_numpy()
+        )
         rows = np.flatnonzero(places >= 0)
         for results in self._own:
             found, positions = nodes.join(self._named[places[rows]], results.rows)

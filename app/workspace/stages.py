@@ -75,11 +75,13 @@ class Workspace(Knowledge):
         from ontomine.workspace import population
 
         def build(folder: Path) -> None:
-            population.save(source, self.validator, self.reasoner, folder)
+            population.save(source, self.validator.on(source), self.reasoner, folder)
             self.inputs.check_steady()
 
         if self.scheduler:
-            return population.on_cluster(source, self.validator, self.reasoner, self.scheduler)
+            return population.on_cluster(
+                source, self.validator.on(source), self.reasoner, self.scheduler
+            )
         folder = self.results.entry("population", key, build)
         return population.load(source, self.reasoner.attributes, folder)
 
