@@ -12,7 +12,7 @@ from benchmarks.harness import Bench
 from ontomine.examples.journeys import Journey, Shop
 from ontomine.examples.writing import write_tables
 from ontomine.mining.change_distance import trait_bits
-from ontomine.mining.changes import Periods, compare
+from ontomine.mining.changes import Comparison, Periods
 from ontomine.mining.sequence_data import Patterns
 from ontomine.mining.sequence_settings import ChangeSettings
 
@@ -74,7 +74,7 @@ def _compare_patterns(bench: Bench) -> None:
     counts, certain = 100 * holds.astype(np.int64), np.full(2 * size, -np.inf)
     periods = Periods(patterns, counts, (1000, 1000), holds, counts / 1000, certain, 2 * size)
     traits = trait_bits([(f"group{n // 5}", f"family{n // 25}") for n in range(50)])
-    timing = bench.time(lambda: compare(periods, traits, ChangeSettings()), repeat=2)
+    timing = bench.time(lambda: Comparison(periods, traits, ChangeSettings()).changes, repeat=2)
     bench.report(f"Changes between {size:,} and {size:,} patterns of 2 to 5 elements", timing)
 
 

@@ -1,6 +1,6 @@
 """Changes as a table, a summary and RDF."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,19 +13,9 @@ from ontomine.base.digest import digest
 from ontomine.base.progress import counted
 from ontomine.base.terms import LABEL, MINE, PROV, Literal
 from ontomine.base.text import columns
-from ontomine.cases.bits import Bits
 from ontomine.mining import rdf
 from ontomine.mining.change_distance import Floats, trait_bits
-from ontomine.mining.changes import (
-    EMERGING,
-    NONE,
-    UNEXPECTED,
-    Changes,
-    Periods,
-    compare,
-    over_least_degree,
-    suggest_thresholds,
-)
+from ontomine.mining.changes import EMERGING, NONE, UNEXPECTED, Changes, Comparison, Periods
 from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.sequence_data import Int64s
 from ontomine.mining.sequence_items import Alphabet
@@ -47,18 +37,15 @@ class ChangeReport:
     premise_counts: Int64s | None = None  # where the patterns are association rules
 
     @cached_property
-    def _traits(self) -> Bits:
+    def _comparison(self) -> Comparison:
         related = self.settings.ontology_similarity
         related = self.settings.method == "tested" if related is None else related
-        return trait_bits(self.alphabet.traits() if related else [()] * len(self.alphabet.terms))
-
-    @cached_property
-    def _found(self) -> Changes:
-        return compare(self.periods, self._traits, self.settings)
+        traits = trait_bits(self.alphabet.traits() if related else [()] * len(self.alphabet.terms))
+        return Comparison(self.periods, traits, self.settings)
 
     @cached_property
     def changes(self) -> Changes:
-        return over_least_degree(self._found, self.settings)
+        return self._comparison.reported()
 
     def measures(self, changes: Changes) -> dict[str, NDArray[Any]]:
         """A pattern with no partner is compared with itself in the other period."""
@@ -117,8 +104,8 @@ class ChangeReport:
         kinds = ", ".join(f"{n:,} {kind}" for n, kind in zip(tally, KINDS, strict=True))
         method = f"significant at {self.settings.alpha:g} over all tests" if tested else "untested"
         lines = [*self.lines, f"{counted(len(changes), 'change')}, {method}: {kinds}."]
-        if cut := len(self._found) - len(changes):
-            lines.append(f"--min-degree left out {cut:,} more.")
+        if least := self.settings.min_degree:
+            lines.append(f"Changes under these degrees are left out: {_by_kind(least.items())}.")
         if len(changes):
             lines += ["", self._best(), "", *self._suggestions()]
         return "\n".join(lines)
@@ -138,14 +125,12 @@ class ChangeReport:
         return columns(list(cells), zip(*cells.values(), strict=True))
 
     def _suggestions(self) -> Iterator[str]:
-        suggested = suggest_thresholds(self.periods, self._found, self._traits)
-        if beta := suggested.max_dissimilarity:
+        if beta := self._comparison.suggested_dissimilarity():
             yield f"For 100 or more patterns with no near partner: --max-dissimilarity {beta}."
         else:
             yield "No --max-dissimilarity from 0.1 to 0.5 leaves 100 patterns with no near partner."
-        degrees = [f"{k}={d:g}" for k, d in suggested.min_degree.items() if d is not None]
-        if degrees:
-            yield f"For the ten greatest of each kind: --min-degree {','.join(degrees)}."
+        if degrees := self._comparison.suggested_degrees():
+            yield f"For the ten greatest of each kind: --min-degree {_by_kind(degrees.items())}."
         else:
             yield "No kind has ten changes, so none needs a --min-degree."
 
@@ -185,6 +170,10 @@ class ChangeReport:
             "urn:ontomine:change:" + digest(*pair) for pair in zip(before, after, strict=True)
         ]
         return Graph([*head], [Descriptions(MINE + "Change", subjects, properties), *described])
+
+
+def _by_kind(degrees: Iterable[tuple[str, float]]) -> str:
+    return ",".join(f"{kind}={degree:g}" for kind, degree in degrees)
 
 
 def _sides(changes: Changes) -> tuple[Int64s, Int64s]:

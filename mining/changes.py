@@ -7,6 +7,7 @@ significantly, by their true counts in both periods, and pairs each with its nea
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,111 +68,128 @@ def two_sided(counts: Int64s, totals: Int64s) -> Floats:
     return np.asarray(np.minimum(tail + math.log(2), 0))
 
 
-def compare(periods: Periods, traits: Bits, settings: ChangeSettings) -> Changes:
-    """Every change, whatever its degree: by kind, then the greatest first."""
-    method = _literal if settings.method == "literal" else _tested
-    parts = [np.broadcast_arrays(*part) for part in method(periods, traits, settings)]
-    kind, before, after, distance = (np.concatenate(column) for column in zip(*parts, strict=True))
-    old, new = periods.support[0, before], periods.support[1, after]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        degrees = (abs(new - old) / old, (1 - distance) * new / old, distance * new, distance * old)
-    changes = Changes(kind, before, after, distance, np.choose(kind, degrees).round(12))
-    return changes.take(np.lexsort((after, before, -changes.degree, kind)))
+@dataclass
+class _Nearest:
+    """For each pattern of a side: its least dissimilarity to one of the other, and to which."""
 
+    least: Floats  # side × pattern
+    partner: Int64s
 
-def over_least_degree(changes: Changes, settings: ChangeSettings) -> Changes:
-    least = {str(kind): degree for kind, degree in settings.min_degree.items()}
-    return changes.take(changes.degree >= np.take([least.get(k, 0) for k in KINDS], changes.kind))
+    @classmethod
+    def unknown(cls, patterns: int) -> "_Nearest":
+        return cls(np.ones((2, patterns)), np.full((2, patterns), NONE))
+
+    def note(self, old: Int64s, new: Int64s, block: Floats) -> None:
+        """Of partners equally near, the first stays."""
+        for side, (own, others, matrix) in enumerate(((old, new, block), (new, old, block.T))):
+            least = matrix.min(axis=1, initial=1)
+            if (nearer := least < self.least[side, own]).any():
+                self.least[side, own[nearer]] = least[nearer]
+                self.partner[side, own[nearer]] = others[matrix[nearer].argmin(axis=1)]
 
 
 _Part = tuple[int, Int64s | int, Int64s | int, Floats | float]  # the first columns of Changes
 
 
-def _literal(periods: Periods, traits: Bits, settings: ChangeSettings) -> Iterator[_Part]:
-    beta, (old, new) = settings.max_dissimilarity, map(np.flatnonzero, periods.holds)
-    differs = periods.counts[0] * periods.sizes[1] != periods.counts[1] * periods.sizes[0]
-    emerging = np.flatnonzero(periods.holds.all(axis=0) & differs)
-    yield EMERGING, emerging, emerging, 0.0
-    (old_least, _), (new_least, _) = _nearest(periods.patterns, old, new, traits)
-    yield PERISHED, old[old_least >= beta], NONE, old_least[old_least >= beta]
-    yield ADDED, NONE, new[new_least >= beta], new_least[new_least >= beta]
-    total = 0
-    for start, block in dissimilarities(
-        periods.patterns.take(old), periods.patterns.take(new), traits
-    ):
-        span = slice(start, start + len(block))
-        x, y = np.nonzero((block > 0) & ((old_least[span, None] < beta) | (new_least < beta)))
-        degree = (1 - block[x, y]) * periods.support[1, new[y]] / periods.support[0, old[span][x]]
-        kept = degree.round(12) >= settings.min_degree.get("unexpected", 0)
-        if (total := total + int(kept.sum())) > MOST_CHANGES:
-            raise LimitError(
-                f"The literal method gives over {MOST_CHANGES:,} unexpected pairs. "
-                "Raise --min-support or --min-degree."
+class Comparison:
+    """`traits` tell how alike items are; see `change_distance`."""
+
+    def __init__(self, periods: Periods, traits: Bits, settings: ChangeSettings) -> None:
+        self.periods, self.traits, self.settings = periods, traits, settings
+        by_support = np.argsort(-periods.counts, axis=1, kind="stable")
+        self._old, self._new = (rows[periods.holds[n, rows]] for n, rows in enumerate(by_support))
+        self._changed = periods.significant(settings.alpha)
+        # Gone, and come. What only slips under the threshold, or just clears it, is neither.
+        halved = 2 * periods.strength[::-1] <= periods.strength
+        self._alone = self._changed & periods.holds & ~periods.holds[::-1] & halved
+
+    @cached_property
+    def changes(self) -> Changes:
+        """By kind, then the greatest degree first."""
+        found = self._literal() if self.settings.method == "literal" else self._tested()
+        parts = zip(*(np.broadcast_arrays(*part) for part in found), strict=True)
+        kind, before, after, distance = map(np.concatenate, parts)
+        degree = self._degrees(kind, before, after, distance)
+        changes = Changes(kind, before, after, distance, degree)
+        return changes.take(np.lexsort((after, before, -degree, kind)))
+
+    def reported(self) -> Changes:
+        least = {str(kind): degree for kind, degree in self.settings.min_degree.items()}
+        floors = np.take([least.get(kind, 0) for kind in KINDS], self.changes.kind)
+        return self.changes.take(self.changes.degree >= floors)
+
+    def suggested_dissimilarity(self) -> float | None:
+        """The paper's β: the largest on its grid that leaves 100 patterns with no near partner."""
+        least = self._nearest[0].least[self.periods.holds]
+        return next((b for b in (0.5, 0.4, 0.3, 0.2, 0.1) if (least >= b).sum() >= 100), None)
+
+    def suggested_degrees(self) -> dict[str, float]:
+        """The paper's least degrees: the largest that leave 10 changes of a kind."""
+        degrees = {k: self.changes.degree[self.changes.kind == n] for n, k in enumerate(KINDS)}
+        return {k: math.floor(d[9] * 1e4) / 1e4 for k, d in degrees.items() if len(d) >= 10}
+
+    def _degrees(
+        self, kind: Int64s | int, before: Int64s, after: Int64s, distance: Floats
+    ) -> Floats:
+        old, new = self.periods.support[0, before], self.periods.support[1, after]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            growth, shift = abs(new - old) / old, (1 - distance) * new / old
+        return np.asarray(
+            np.choose(kind, (growth, shift, distance * new, distance * old)).round(12)
+        )
+
+    def _blocks(self) -> Iterator[tuple[Int64s, Floats]]:
+        old, new = (self.periods.patterns.take(rows) for rows in (self._old, self._new))
+        for start, block in dissimilarities(old, new, self.traits):
+            yield self._old[start : start + len(block)], block
+
+    @cached_property
+    def _nearest(self) -> tuple[_Nearest, _Nearest]:
+        """Among all patterns, and among those that have gone and come."""
+        among_all, among_alone = (_Nearest.unknown(len(self.periods.patterns)) for _ in range(2))
+        come = self._alone[1, self._new]
+        for old, block in self._blocks():
+            gone = self._alone[0, old]
+            among_all.note(old, self._new, block)
+            among_alone.note(old[gone], self._new[come], block[gone].compress(come, axis=1))
+        return among_all, among_alone
+
+    def _unpaired(self, chosen: Mask) -> Iterator[_Part]:
+        (perished, added), least = map(np.flatnonzero, chosen), self._nearest[0].least
+        yield PERISHED, perished, NONE, least[0, perished]
+        yield ADDED, NONE, added, least[1, added]
+
+    def _literal(self) -> Iterator[_Part]:
+        periods, total = self.periods, 0
+        differs = periods.counts[0] * periods.sizes[1] != periods.counts[1] * periods.sizes[0]
+        emerging = np.flatnonzero(periods.holds.all(axis=0) & differs)
+        yield EMERGING, emerging, emerging, 0.0
+        near = self._nearest[0].least < self.settings.max_dissimilarity
+        yield from self._unpaired(periods.holds & ~near)
+        for old, block in self._blocks():
+            x, y = np.nonzero((block > 0) & (near[0, old, None] | near[1, self._new]))
+            pairs = old[x], self._new[y], block[x, y]
+            kept = self._degrees(UNEXPECTED, *pairs) >= self.settings.min_degree.get(
+                "unexpected", 0
             )
-        yield UNEXPECTED, old[span][x[kept]], new[y[kept]], block[x, y][kept]
+            if (total := total + int(kept.sum())) > MOST_CHANGES:
+                raise LimitError(
+                    f"The literal method gives over {MOST_CHANGES:,} unexpected pairs. "
+                    "Raise --min-support or --min-degree."
+                )
+            yield UNEXPECTED, pairs[0][kept], pairs[1][kept], pairs[2][kept]
 
-
-def _tested(periods: Periods, traits: Bits, settings: ChangeSettings) -> Iterator[_Part]:
-    changed, (was, now) = periods.significant(settings.alpha), periods.strength
-    # What only slips under the threshold, or just clears it, has neither gone nor come.
-    gone = changed & periods.holds[0] & ~periods.holds[1] & (2 * now <= was)
-    come = changed & periods.holds[1] & ~periods.holds[0] & (2 * was <= now)
-    emerging = np.flatnonzero(changed & ~gone & ~come)
-    yield EMERGING, emerging, emerging, 0.0
-
-    # Of partners equally near, the first is taken: the one with most support.
-    old, new = (
-        rows[np.argsort(-counts[rows], kind="stable")]
-        for rows, counts in zip(map(np.flatnonzero, (gone, come)), periods.counts, strict=True)
-    )
-    (old_least, successor), (new_least, predecessor) = _nearest(periods.patterns, old, new, traits)
-    replaced, replacing = (
-        old_least < settings.max_dissimilarity,
-        new_least < settings.max_dissimilarity,
-    )
-    before = np.append(old[replaced], predecessor[replacing])
-    after = np.append(successor[replaced], new[replacing])
-    once = np.unique(before * len(periods.patterns) + after, return_index=True)[1]
-    yield (
-        UNEXPECTED,
-        before[once],
-        after[once],
-        np.append(old_least[replaced], new_least[replacing])[once],
-    )
-
-    all_old, all_new = map(np.flatnonzero, periods.holds)
-    perished, added = old[~replaced], new[~replacing]
-    yield PERISHED, perished, NONE, _nearest(periods.patterns, perished, all_new, traits)[0][0]
-    yield ADDED, NONE, added, _nearest(periods.patterns, all_old, added, traits)[1][0]
-
-
-def _nearest(
-    patterns: Patterns, old: Int64s, new: Int64s, traits: Bits
-) -> tuple[tuple[Floats, Int64s], tuple[Floats, Int64s]]:
-    """For each old pattern and for each new one: its least dissimilarity, and to which."""
-    old_least, new_least = np.ones(len(old)), np.ones(len(new))
-    successor, predecessor = np.full(len(old), NONE), np.full(len(new), NONE)
-    for start, block in dissimilarities(patterns.take(old), patterns.take(new), traits):
-        span = slice(start, start + len(block))
-        old_least[span], successor[span] = block.min(axis=1), new[block.argmin(axis=1)]
-        nearer = np.flatnonzero(block.min(axis=0) < new_least)
-        rows = block[:, nearer].argmin(axis=0)
-        new_least[nearer], predecessor[nearer] = block[rows, nearer], old[start + rows]
-    return (old_least, successor), (new_least, predecessor)
-
-
-@dataclass(frozen=True)
-class Suggestions:
-    """The largest thresholds that meet the paper's targets; None where none does."""
-
-    max_dissimilarity: float | None  # for 100 added or perished patterns
-    min_degree: dict[str, float | None]  # for 10 changes of each kind
-
-
-def suggest_thresholds(periods: Periods, changes: Changes, traits: Bits) -> Suggestions:
-    old, new = map(np.flatnonzero, periods.holds)
-    least = np.concatenate([side[0] for side in _nearest(periods.patterns, old, new, traits)])
-    beta = next((b for b in (0.5, 0.4, 0.3, 0.2, 0.1) if (least >= b).sum() >= 100), None)
-    degrees = {kind: changes.degree[changes.kind == n] for n, kind in enumerate(KINDS)}
-    tenth = {k: math.floor(d[9] * 1e4) / 1e4 if len(d) >= 10 else None for k, d in degrees.items()}
-    return Suggestions(beta, tenth)
+    def _tested(self) -> Iterator[_Part]:
+        emerging = np.flatnonzero(self._changed & ~self._alone.any(axis=0))
+        yield EMERGING, emerging, emerging, 0.0
+        if not self._alone.any():
+            return
+        nearest = self._nearest[1]
+        paired = nearest.least < self.settings.max_dissimilarity
+        yield from self._unpaired(self._alone & ~paired)
+        old, new = map(np.flatnonzero, paired)
+        new = new[
+            nearest.partner[0, nearest.partner[1, new]] != new
+        ]  # else listed from the old side
+        yield UNEXPECTED, old, nearest.partner[0, old], nearest.least[0, old]
+        yield UNEXPECTED, nearest.partner[1, new], new, nearest.least[1, new]

@@ -31,11 +31,11 @@ def _room(array: Int32s, size: int) -> Int32s:
 
 
 @kernel
-def _project(items: Int32s, elements: Int32s, owners: Int32s, firsts: Int64s) -> Int32s:
+def _project(items: Int32s, elements: Int32s, owners: Int32s, firsts: Int32s) -> Int32s:
     """A pool with the rest of each sequence from these entries on."""
     pool, used = np.empty(1024, np.int32), 0
     for first in firsts:
-        last, owner = first, owners[elements[first]]
+        last, owner = int(first), owners[elements[first]]
         while last < len(items) and owners[elements[last]] == owner:
             last += 1
         if used + 2 * (last - first + 1) > len(pool):
@@ -169,7 +169,7 @@ def grow(
     elements: Int32s,
     owners: Int32s,
     times: Int64s,
-    firsts: Int64s,
+    firsts: Int32s,
     kin_offsets: Int64s,
     kin: Int32s,
     least: int,

@@ -1,6 +1,7 @@
 """Sequential patterns (Agrawal and Srikant 1995): all that are frequent, or the closed ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,28 +16,13 @@ from ontomine.mining.sequence_settings import PatternSettings
 
 # For each item, those that it entails or that entail it. Together in an element they say nothing.
 Kin = Sequence[Sequence[int]]
+Limits = tuple[int, int, int, int, int]  # the last arguments of `grow`
 
-SUPPORT_GRID = (
-    0.9,
-    0.7,
-    0.5,
-    0.3,
-    0.2,
-    0.15,
-    0.1,
-    0.07,
-    0.05,
-    0.03,
-    0.02,
-    0.01,
-    0.005,
-    0.002,
-    0.001,
+SUPPORT_GRID = tuple(
+    n / 1000 for n in (900, 700, 500, 300, 200, 150, 100, 70, 50, 30, 20, 10, 5, 2, 1)
 )
 READABLE = 1_000  # patterns; Tsai and Shieh advise 100 to 1,000
-_WORKING_NUMBERS = (
-    1 << 27
-)  # that a search may hold, beyond those that the size of the data explains
+_WORKING_NUMBERS = 1 << 27  # that a search may hold, besides a multiple of the data
 
 
 class Miner:
@@ -49,48 +35,51 @@ class Miner:
 
     def mine(self, settings: PatternSettings) -> Patterns:
         """Every pattern that reaches the least support, the most frequent first."""
-        least = max(1, min(settings.least_count(self.sequences.size), self.sequences.size + 1))
-        counts = np.diff(self._offsets)
-        frequent = np.flatnonzero(counts >= least)
-        renumbered = np.full(len(counts), -1, np.int32)
+        size, most = self.sequences.size, settings.max_patterns
+        least = max(1, min(settings.least_count(size), size + 1))
+        frequent = np.flatnonzero(np.diff(self._offsets) >= least).astype(np.int32)
+        room = min(16 * len(self.sequences.items) + max(_WORKING_NUMBERS, 24 * most), 2**30)
+        limits = (least, self.gap, min(settings.max_length or 2**31, 2**31), most, room)
+        # The longest first: neighbours then take about as long as each other, and no thread idles.
+        roots = frequent[np.argsort(-self._suffix_lengths[frequent], kind="stable")].tolist()
+        found = in_parallel(self._grower(frequent, limits), roots)
+        branches, total, codes = {}, 0, 0
+        for item, part in zip(roots, track(found, "Mining sequences", len(roots)), strict=True):
+            branches[item], total, codes = part, total + len(part), codes + len(part.codes)
+            if total > most or codes > room:
+                raise _too_large(most, deep=total <= most)
+        patterns = Patterns.joined([branches.pop(item) for item in frequent.tolist()])
+        rarity = (size - patterns.counts).astype(np.min_scalar_type(size))
+        return patterns.take(np.argsort(rarity, kind="stable"))
+
+    def _grower(self, frequent: Int32s, limits: Limits) -> Callable[[int], Patterns]:
+        """From a first item to its patterns. The kernel sees the frequent items alone."""
+        data, renumbered = self.sequences, np.full(len(self.kin), -1, np.int32)
         renumbered[frequent] = np.arange(len(frequent))
-        kept = renumbered[self.sequences.items] >= 0
+        kept = renumbered[data.items] >= 0
         moved = np.cumsum(kept, dtype=np.int32) - np.int32(1)
-        items, elements = renumbered[self.sequences.items[kept]], self.sequences.elements[kept]
-        kin = [
-            [n for n in renumbered[list(self.kin[item])] if n >= 0] for item in frequent.tolist()
-        ]
+        entries = (renumbered[data.items[kept]], data.elements[kept], data.owners, data.times)
+        kin = [[n for n in renumbered[list(self.kin[i])] if n >= 0] for i in frequent.tolist()]
         kin_offsets = np.cumsum([0, *map(len, kin)])
         kin_items = np.array([n for row in kin for n in row], np.int32)
-        longest, most = min(settings.max_length or 2**31, 2**31), settings.max_patterns
-        room = min(16 * len(items) + max(_WORKING_NUMBERS, 24 * most), 2**30)
 
         def branch(item: int) -> Patterns:
             firsts = moved[self._firsts[self._offsets[item] : self._offsets[item + 1]]]
-            stopped, codes, figures = grow(
-                items, elements, self.sequences.owners, self.sequences.times,
-                firsts.astype(np.int64), kin_offsets, kin_items,
-                least, self.gap, longest, most, room,
-            )  # fmt: skip
+            stopped, codes, figures = grow(*entries, firsts, kin_offsets, kin_items, *limits)
             if stopped != DONE:
-                raise _too_large(most, deep=stopped == TOO_DEEP)
-            codes = 2 * frequent.astype(np.int32)[codes >> 1] + (codes & 1)
+                raise _too_large(limits[3], deep=stopped == TOO_DEEP)
             offsets = np.append(0, figures[::2].cumsum(dtype=np.int64))
+            codes = 2 * frequent[codes >> 1] + (codes & 1)
             return Patterns(offsets, codes, figures[1::2].astype(np.int64))
 
-        # Neighbours then take about as long as each other, which keeps all threads at work.
-        roots = frequent[np.argsort(-counts[frequent], kind="stable")].tolist()
-        branches, total, size = {}, 0, 0
-        found = track(in_parallel(branch, roots), "Mining sequences", len(roots))
-        for item, part in zip(roots, found, strict=True):
-            branches[item], total, size = part, total + len(part), size + len(part.codes)
-            if total > most or size > room:
-                raise _too_large(most, deep=total <= most)
-        patterns = Patterns.joined([branches.pop(item) for item in frequent.tolist()])
-        rarity = (self.sequences.size - patterns.counts).astype(
-            np.min_scalar_type(self.sequences.size)
-        )
-        return patterns.take(np.argsort(rarity, kind="stable"))
+        return branch
+
+    @cached_property
+    def _suffix_lengths(self) -> Int64s:
+        """For each item, how many entries follow it in all sequences together."""
+        owners = self.sequences.owners[self.sequences.elements]
+        lengths = np.bincount(owners).cumsum()[owners[self._firsts]] - self._firsts
+        return np.diff(np.append(0, lengths.cumsum())[self._offsets])
 
     def count(self, patterns: Patterns) -> Int64s:
         """How many sequences contain each pattern."""

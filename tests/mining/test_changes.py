@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ontomine.mining.change_distance import dissimilarities, trait_bits
-from ontomine.mining.changes import NONE, Periods, compare, suggest_thresholds, two_sided
+from ontomine.mining.changes import NONE, Comparison, Periods, two_sided
 from ontomine.mining.sequence_data import Patterns
 from ontomine.mining.sequence_settings import KINDS, ChangeSettings
 
@@ -37,10 +37,11 @@ def changes(old, new, size=10, least=1, traits=NO_TRAITS, **options):
     periods = Periods(
         patterns(words), counts, (size, size), counts >= least, counts / size, log_p, len(words)
     )
-    found = compare(periods, traits, ChangeSettings(**options))
+    comparison = Comparison(periods, traits, ChangeSettings(**options))
+    found = comparison.changes
     name = dict(enumerate(words)) | {NONE: None}
     rows = zip(found.kind, found.before, found.after, found.degree, strict=True)
-    return {(KINDS[k], name[x], name[y]): degree for k, x, y, degree in rows}, periods, found
+    return {(KINDS[k], name[x], name[y]): degree for k, x, y, degree in rows}, comparison
 
 
 def test_the_papers_eight_dissimilarities():
@@ -144,8 +145,6 @@ def test_suggested_thresholds_are_the_largest_that_meet_the_targets():
         "ab" + last + more: 100 + n
         for n, (last, more) in enumerate(product("cdefghijklm", repeat=2))
     }
-    _, periods, found = changes(old, {"abxy": 100}, 1000, method="literal", max_dissimilarity=0.3)
-    suggested = suggest_thresholds(periods, found, NO_TRAITS)
-    assert suggested.max_dissimilarity == 0.3  # every dissimilarity is 3/10
-    assert suggested.min_degree["perished"] == pytest.approx(0.3 * 0.211, abs=1e-4)
-    assert suggested.min_degree["added"] is None
+    _, comparison = changes(old, {"abxy": 100}, 1000, method="literal", max_dissimilarity=0.3)
+    assert comparison.suggested_dissimilarity() == 0.3  # every dissimilarity is 3/10
+    assert comparison.suggested_degrees() == pytest.approx({"perished": 0.3 * 0.211}, abs=1e-4)
