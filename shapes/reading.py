@@ -56,6 +56,7 @@ class ShapesGraph:
         self.shapes: dict[str, Shape] = {}
         self._open: list[str] = []
         self._recursive: set[str] = set()
+        self._heights: dict[str, int] = {}
         declared = self._instances(frozenset({SH + "NodeShape", SH + "PropertyShape"}))
         aimed = [
             n for n, said in self.about.items() if any(p.startswith(SH + "target") for p in said)
@@ -91,7 +92,10 @@ class ShapesGraph:
         if node not in self.shapes:
             self._open.append(node)
             self._limit(len(self._open))
-            self.shapes[node] = self._read(node)
+            shape = self.shapes[node] = self._read(node)
+            inner = (self._heights.get(s.node, 0) for c in shape.constraints for s in c.shapes)
+            self._heights[node] = 1 + max(inner, default=0)
+            self._limit(self._heights[node])
             self._open.pop()
         return self.shapes[node]
 

@@ -49,6 +49,7 @@ SLOW = {
 }
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", SLOW)
 def test_the_slow_road_is_named_and_sees_all_partitions(name):
     shapes = turtle(f":S sh:targetClass :Subscriber ; sh:class :Gold ; {SLOW[name]} .")
