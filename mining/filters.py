@@ -27,11 +27,12 @@ _ROLES = {
 
 @dataclass
 class Task:
-    """What is searched. With no reasoner and no offers, any attribute may be on either side."""
+    """What is searched. With one role and no axioms, as in baskets, any item may be anywhere."""
 
     context: Context
     settings: MiningSettings
     reasoner: "Reasoner | None" = None
+    omitted: int = 0  # items too rare to be given a column, which still widen the search
 
     @cached_property
     def premises(self) -> list[int]:
@@ -46,7 +47,9 @@ class Task:
         return Logic(self.context, self.reasoner)
 
     def levels(self, rules: Rules) -> Floats:
-        return significance.log_levels(rules, self.premises, self.conclusions, self.settings)
+        sides = (self.premises, self.conclusions, {*self.premises} & {*self.conclusions})
+        parts, conclusions, both = (len(side) + self.omitted for side in sides)
+        return significance.log_levels(rules, parts, conclusions, both, self.settings)
 
     def _attributes(self, parts: tuple[str, ...]) -> list[int]:
         if self._plain:

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 __all__ = ["Rules", "mine"]
 
 
-def mine(context: Context, settings: MiningSettings, reasoner: "Reasoner | None" = None) -> Rules:
+def mine(
+    context: Context, settings: MiningSettings, reasoner: "Reasoner | None" = None, omitted: int = 0
+) -> Rules:
     """The rules to keep, in a fixed order. `measures.select` sorts and chooses among them."""
-    task = Task(context, settings, reasoner)
+    task = Task(context, settings, reasoner, omitted)
     for side, attributes in (("premise", task.premises), ("conclusion", task.conclusions)):
-        if not attributes:
+        if not attributes and not omitted:
             lack = f"the context has no {' or '.join(getattr(settings, side))}"
             remedy = f"Change --{side}, the [signature] section or the context query."
             raise InputError(f"No attribute can be a {side}: {lack}. {remedy}")

@@ -32,16 +32,16 @@ class Rivals:
 
 
 def log_levels(
-    rules: Rules, premises: Sequence[int], conclusions: Sequence[int], settings: MiningSettings
+    rules: Rules, parts: int, conclusions: int, both: int, settings: MiningSettings
 ) -> Floats:
     """ln of each rule's critical value, alpha / (lengths × all possible rules of its length).
 
+    The numbers are of the attributes that may be a part of a premise, a conclusion, or both.
     By Bonferroni's inequality, the chance of any false discovery is then at most alpha.
     """
-    parts, both = len(premises), len({*premises} & {*conclusions})
     lengths = max(1, min(settings.max_length, parts))
     possible = [
-        both * math.comb(max(0, parts - 1), n) + (len(conclusions) - both) * math.comb(parts, n)
+        both * math.comb(max(0, parts - 1), n) + (conclusions - both) * math.comb(parts, n)
         for n in range(rules.premises.shape[1] + 1)
     ]
     levels = [math.log(settings.alpha) - math.log(max(1, lengths * n)) for n in possible]
