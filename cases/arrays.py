@@ -65,6 +65,8 @@ def contains(column: pa.Array, separator: str) -> bool:
 
 def coded(values: pa.Array, blanks: Collection[str] = ()) -> tuple[pa.Array, Rows]:
     """The distinct texts, and for each value its number among them, or -1 if it is blank."""
+    if pa.types.is_boolean(values.type):
+        values = pa.DictionaryArray.from_arrays(values.cast(pa.int32()), ["false", "true"])
     if not pa.types.is_dictionary(values.type):
         plain = pa.types.is_primitive(values.type) or values.type == pa.string()
         values = (values if plain else as_text(values)).dictionary_encode()

@@ -38,10 +38,8 @@ def read_catalogue(
     mapper = Mapper(schema, THING, naming, _usual_columns(schema, naming))
     triples: list[Triple] = []
     source = settings.source if given is None else given
-    for table in open_tables(source, settings, settings.id or "id", folder):
-        id = id_column(table, settings.id) or table.require(
-            table.columns[0] if table.columns else "id"
-        )
+    for table in open_tables(source, settings, settings.id, folder):
+        id = id_column(table, settings.id) or table.require(table.columns[0])
         reader = mapper.reader(table, id, settings.columns)
         for note in reader.notes:
             log.warning(f"{table.file}: {note}")

@@ -5,7 +5,7 @@ import tempfile
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -15,12 +15,13 @@ import pyarrow as pa
 
 from ontomine.base.errors import InputError, LimitError, suggest
 from ontomine.base.text import listed
+from ontomine.cases.arrays import is_text
 from ontomine.cases.settings import FormatSettings
 from ontomine.cases.spelling import fold
 
 PARTITION_ROWS = 131_072
 MAX_COLUMNS = 100_000
-LINE = "\0line"  # the column of each row's line in its file
+LINE = "\x1fline"  # the column of each row's line in its file
 
 # Column → the type that suits its use. A reader gives that type only where it costs nothing.
 Wanted = Mapping[str, pa.DataType]
@@ -35,6 +36,12 @@ class Dialect:
     settings: FormatSettings
     unit: str = "line"  # or "row"
     point_is_decimal: bool = True  # False where 1.234 may well be a thousand and more
+
+    def of(self, values: pa.Array) -> "Dialect":
+        """Numbers that the file holds as numbers have no notation of their own."""
+        if is_text(getattr(values.type, "value_type", values.type)):
+            return self
+        return replace(self, settings=self.settings.model_copy(update={"decimal": "."}))
 
     def place(self, line: int) -> str:
         return f"{self.file}, {self.unit} {line}"
@@ -62,6 +69,8 @@ class Table:
         if len(self.columns) > MAX_COLUMNS:
             message = f"The limit is {MAX_COLUMNS:,} columns. Use list cells or a long table."
             raise LimitError(message, self.dialect.file)
+        if not self.columns:
+            raise InputError("The table is empty. It needs named columns.", self.file)
         for name, times in Counter(self.columns).items():
             if times > 1:
                 raise InputError(f"{times} columns are named '{name}'. Rename them.", self.file)

@@ -108,7 +108,7 @@ def _read(
         ragged.append(row)
         return "error"
 
-    columns = [name or f"\0{n}" for n, name in enumerate(names)]
+    columns = [name or f"\x1f{n}" for n, name in enumerate(names)]
     reading = pyarrow.csv.ReadOptions(
         column_names=columns, use_threads=False, block_size=max(1 << 20, 2 * run.widest)
     )
@@ -116,7 +116,9 @@ def _read(
         delimiter=separator, newlines_in_values=not run.plain, invalid_row_handler=refuse
     )
     as_text = dict.fromkeys(wanted, pa.string())
-    for types in (wanted, as_text):  # one cell that is no plain integer makes it all text
+    # One cell that is no plain integer makes it all text. Arrow would take 0x10 for one.
+    hexadecimal = any(x in data and b"0" + x in data for x in (b"x", b"X"))
+    for types in (as_text,) if hexadecimal else (wanted, as_text):
         converting = pyarrow.csv.ConvertOptions(
             column_types=dict(types), include_columns=list(wanted) or columns[:1], null_values=[""]
         )

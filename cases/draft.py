@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from ontomine.base import xsd
 from ontomine.base.terms import XSD, Literal, local_name
 from ontomine.cases.outline import Outline
-from ontomine.cases.scaling import thresholds
+from ontomine.cases.scaling import quantile_count, thresholds
 from ontomine.cases.spelling import fold, truth
 from ontomine.cases.survey import Survey, words
 
+_BY_VALUE = (xsd.BOOLEAN, xsd.STRING)  # a class for each value, where others have bands
 _PREFIXES = """@prefix : <{0}> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -24,7 +25,7 @@ _FRAME = '''
     rdfs:comment "Each class under this one is a group of offers, which rules can conclude." .
 :holds a owl:ObjectProperty ; rdfs:label "holds" ; rdfs:domain :Subscriber ; rdfs:range :Offer .
 :ByBehaviour a owl:Class ; rdfs:label "By behaviour" ; rdfs:subClassOf :Subscriber ;
-    rdfs:comment "The bands below are quartiles of the table. Move, add or delete them freely." .
+    rdfs:comment "The bands below are quantiles of the table. Move, add or delete them freely." .
 
 # Features: the part that only you can write
 
@@ -143,11 +144,12 @@ class Draft:
         if datatype == xsd.BOOLEAN:
             values |= dict.fromkeys(_other_noes(column), "no")
         self._map(column, f'property = "{name}"', values)
-        if datatype in (xsd.BOOLEAN, xsd.STRING):
+        if datatype in _BY_VALUE:
             self.scaled.append(name)
             return
         tally = replace(column.tally, datatypes={datatype})
-        for word, sign, text, facet, bound in thresholds(tally):
+        measures = [c for c in self.outline.behaviour if c.datatype not in _BY_VALUE]
+        for word, sign, text, facet, bound in thresholds(tally, quantile_count(len(measures))):
             digits = text.replace("-", "Minus" if datatype in xsd.NUMBERS else "")
             band = self._name(camel + _camel(word) + digits)
             more = "rdfs:subClassOf :ByBehaviour", _definition(name, facet, bound)

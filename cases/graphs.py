@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +10,8 @@ import pyarrow.compute as pc
 
 from ontomine.base import xsd
 from ontomine.base.errors import InputError, LimitError
-from ontomine.base.terms import OWL, RDF, TYPE, Literal, Term, Triple, local_name
-from ontomine.cases import arrays, chunks, grouping
+from ontomine.base.terms import OWL, TYPE, Literal, Term, Triple, local_name
+from ontomine.cases import arrays, chunks, grouping, triples
 from ontomine.cases.bits import Rows
 from ontomine.cases.cells import Numbers
 from ontomine.cases.chunks import Scratch
@@ -23,6 +21,7 @@ from ontomine.cases.grouping import ID, Bucket, Spilled
 from ontomine.cases.records import Cases, Naming, Origin
 from ontomine.cases.schema import Schema
 from ontomine.cases.tabular import Loader, Maker
+from ontomine.cases.triples import Batch
 
 MAX_CATALOGUE = 5_000_000  # triples about other things than subscribers, which stay in memory
 _DECLARATION = OWL + "NamedIndividual"
@@ -36,30 +35,12 @@ class Graph:
     catalogue: list[Triple]
 
 
-def file_triples(paths: Sequence[Path]) -> Iterator[Triple]:
-    """Blank nodes of different files stay apart."""
-    from ontomine.store.convert import from_oxigraph
-    from ontomine.store.files import stream
-
-    for number, path in enumerate(paths):
-        blank = f"_:source{number}-"
-        for subject, predicate, value, _ in stream(path):
-            node, term = str(from_oxigraph(subject)), from_oxigraph(value)
-            if node.startswith("_:"):
-                node = blank + node[2:]
-            if isinstance(term, str) and term.startswith("_:"):
-                term = blank + term[2:]
-            yield node, predicate.value, term
-
-
 def read_graph(
-    triples: Iterable[Triple], place: str, schema: Schema, subscriber_class: str, naming: Naming
+    batches: Iterable[Batch], place: str, schema: Schema, subscriber_class: str, naming: Naming
 ) -> Graph:
     """Reads the triples once. A subscriber is in the class, or has a property with that domain."""
-    scratch, stream = Scratch(), iter(triples)
-    runs: list[Spilled] = []
-    while batch := list(islice(stream, 2 * chunks.PARTITION_ROWS)):
-        runs.append(grouping.spill(*_as_table(batch), scratch))
+    scratch = Scratch()
+    runs = [grouping.spill(rows, subjects, scratch) for rows, subjects in batches]
     classes = schema.below(subscriber_class)
     declared = schema.ontology.data_properties | schema.ontology.object_properties
     marks = [p for p in declared if any(domain in classes for domain in schema.domains(p))]
@@ -86,29 +67,9 @@ def read_graph(
     return Graph(loaders, maker, frozenset(asserted), list(dict.fromkeys(catalogue)))
 
 
-def _as_table(triples: list[Triple]) -> tuple[pa.Table, pa.Array]:
-    """The kind of a value is "" for a node, else its datatype, or "@" and its language."""
-    subjects, properties, terms = zip(*triples, strict=True)
-    values = [term if isinstance(term, str) else term.lexical for term in terms]
-    kinds = [
-        "" if isinstance(t, str) else "@" + t.language if t.language else t.datatype for t in terms
-    ]
-    columns = {"property": properties, "value": values, "kind": kinds}
-    rows = pa.table({name: pa.array(texts, pa.string()) for name, texts in columns.items()})
-    for name in ("property", "kind"):
-        rows = rows.set_column(rows.column_names.index(name), name, rows[name].dictionary_encode())
-    return rows, pa.array(subjects, pa.string())
-
-
-def _term(value: str, kind: str) -> Term:
-    if kind.startswith("@"):
-        return Literal(value, RDF + "langString", kind[1:])
-    return Literal(value, kind) if kind else value
-
-
 def _triples(rows: pa.Table) -> Iterator[Triple]:
     columns = (rows[name].to_pylist() for name in (ID, "property", "value", "kind"))
-    return ((s, p, _term(value, kind)) for s, p, value, kind in zip(*columns, strict=True))
+    return ((s, p, triples.term(value, kind)) for s, p, value, kind in zip(*columns, strict=True))
 
 
 def _subscribers(
@@ -136,7 +97,7 @@ def _read(maker: Maker, place: str, part: chunks.Part) -> Cases:
     for at in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
         values = arrays.whole(rows["value"].take(at)).dictionary_encode()
         property, kind = properties[int(at[0])].as_py(), kinds[int(at[0])].as_py()
-        terms = [_term(value, kind) for value in values.dictionary.to_pylist()]
+        terms = [triples.term(value, kind) for value in values.dictionary.to_pylist()]
         owners = subjects.indices.to_numpy()[at]
         facts.add(_facts(property, kind, terms, values.indices.to_numpy()), owners)
     ids = pa.array(list(map(maker.naming.id, subjects.dictionary.to_pylist())), pa.string())

@@ -11,7 +11,7 @@ from ontomine.cases import arrays, chunks
 from ontomine.cases.chunks import Scratch
 from ontomine.cases.ids import hashes
 
-ID, _HASH, _PLACE = "\0id", "\0hash", "\0place"
+ID, _HASH, _PLACE = "\x1fid", "\x1fhash", "\x1fplace"
 _ROWS_AN_ID = 16  # past this, partitions have fewer ids
 
 

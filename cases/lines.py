@@ -152,10 +152,11 @@ class Run:
     def text(self, place: object) -> str:
         data = self.read()
         try:
-            return data.decode().replace("\r\n", "\n").replace("\r", "\n")
+            text = data.decode()
         except UnicodeDecodeError as error:
             above = len(data[: error.start + 1].splitlines()) - 1
             raise not_text(place, "utf-8", self.line + above) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def then(self, other: "Run") -> "Run":
         rows, widest = self.rows + other.rows, max(self.widest, other.widest)

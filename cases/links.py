@@ -12,7 +12,7 @@ from ontomine.cases.facts import Facts, chosen
 from ontomine.cases.findings import Cause
 from ontomine.cases.lookup import Lookup
 from ontomine.cases.records import Naming
-from ontomine.cases.spelling import Replacements, truth
+from ontomine.cases.spelling import Replacements, tidy, truth
 
 Link = tuple[str, str]  # a property and what it links to
 MOST_SUGGESTIONS = 30  # for one column of one partition; each takes a search of all names
@@ -56,7 +56,7 @@ class LinkColumn:
                 problem = self._problem(text, meant, unknown < MOST_SUGGESTIONS)
                 faults.setdefault(problem, {})[code] = Literal(text)
                 unknown += 1
-                meant = (self.property, self.unknown.iri(text)) if self.property else None
+                meant = (self.property, self.unknown.iri(tidy(text))) if self.property else None
             if meant:
                 links[meant[0]][code] = meant[1]
         facts = Facts([(p, chosen(codes, rows, terms)) for p, terms in links.items()])

@@ -124,34 +124,26 @@ class Mapper:
         return self._by_its_name(name, entry)
 
     def _by_its_name(self, name: str, entry: ColumnSettings) -> Column | None:
-        found = self._by_name.find(name) + self.schema.classes.find(name)
-        held = self.schema.individuals.find(name)
-        found += [
-            iri for iri in held if self.subject != THING and self.schema.links(self.subject, iri)
-        ]
-        found = [iri for iri in found if iri != self.subject]
-        if not any(iri in self._properties for iri in found) and fold(name) in self.others:
+        properties = self._by_name.find(name)
+        if not properties and fold(name) in self.others:
             return replace(self.others[fold(name)], name=name)
-        # A property before all else, as "Region" suits :region better than its range :Region.
-        exact = [iri for iri in found if local_name(iri) == name]
-        properties = [iri for iri in found if iri in self._properties]
-        if not (exact and self._is_flag(exact[0])):
-            found = properties or exact or found
-        else:
-            found = [iri for iri in exact if iri in self._properties] or exact
-        if len(set(found)) > 1:
+        classes = [iri for iri in self.schema.classes.find(name) if iri != self.subject]
+        kinds = [iri for iri in classes if self.subject in self.schema.above(iri)]
+        held = self.schema.individuals.find(name) if self.subject != THING else []
+        held = [iri for iri in held if self.schema.links(self.subject, iri)]
+        # "Region" is the property :region, though its range is :Region. "Senior" is :Senior.
+        exact = [iri for iri in properties + kinds + held if local_name(iri) == name]
+        found = list(dict.fromkeys(exact or properties or classes + held))
+        if len(found) > 1:
             names = " or ".join(map(self.ontology.names.short, found))
             raise InputError(f"It may mean {names}. Say which under [subscribers.columns].")
         if not found:
             return None
-        if found[0] in self._properties:
+        if found[0] in properties:
             return self._of_property(name, found[0], entry)
-        if found[0] in self.ontology.classes:
+        if found[0] in classes:
             return self._of_class(name, found[0], entry)
         return self._flag(name, self._link(found[0]), entry)
-
-    def _is_flag(self, iri: str) -> bool:
-        return iri in self.ontology.classes and self.subject in self.schema.above(iri)
 
     def _of_property(self, name: str, property: str, entry: ColumnSettings) -> Column:
         schema = self.schema
@@ -161,7 +153,7 @@ class Mapper:
             values = self._values(entry, property)
             return LinkColumn(name, schema.classes, expected, None, self._unknown, None, values)
         if property in self.ontology.object_properties:
-            expected = dict.fromkeys(sorted(schema.in_range(property)), property)
+            expected = schema.in_range(property)
             to_rows = self.subject != THING and self.subject in schema.ranges(property)
             unknown = self.naming if to_rows else self._unknown
             values = self._values(entry, property)

@@ -22,7 +22,7 @@ from ontomine.ontology import axioms as owl
 from ontomine.ontology.model import Ontology
 
 MAX_VALUES = 10_000  # classes for one property
-QUANTILES = ((1, 4), (1, 2), (3, 4))
+_FEW_MEASURES = 16
 _DIGITS = 3  # significant, in a threshold that need not be whole
 T = TypeVar("T", float, str)
 
@@ -103,13 +103,14 @@ def scale(ontology: Ontology, properties: Sequence[str], cases: Partitions[Cases
         for property, total, one in zip(properties, totals, tallies, strict=True):
             total.add(one)
             _check_size(ontology, property, total)
+    parts = quantile_count(sum(bool(total.datatypes) for total in totals))
     triples: list[Triple] = []
     axioms: list[owl.Axiom] = []
     for property, total in zip(properties, totals, strict=True):
         root, name = scale_root(property), ontology.names.label(property)
         triples += [(root, TYPE, OWL + "Class"), (root, LABEL, Literal(f"By {name}"))]
         for suffix, label, definition in [
-            *_bands(property, total),
+            *_bands(property, total, parts),
             *_values(ontology, property, total),
         ]:
             iri = f"{property}_{suffix}"
@@ -130,12 +131,23 @@ def _check_size(ontology: Ontology, property: str, total: Tally) -> None:
         raise LimitError(f"{problem} for a property under behaviour. {remedy}")
 
 
-def _cuts(counts: Mapping[T, int]) -> list[T]:
-    """The quartiles, but for those that leave nobody above. A lone value gives none."""
+def quantile_count(measures: int) -> int:
+    """Deciles recommend better, but with many measures they would swamp the miner."""
+    return 10 if measures <= _FEW_MEASURES else 4
+
+
+def _cuts(counts: Mapping[T, int], parts: int) -> list[T]:
+    """The quantiles that leave somebody above.
+
+    If the least value, usually no use at all, fills two parts, they are those of the other values.
+    """
     ordered = sorted(counts)
+    if len(ordered) < 2:
+        return []
     below = np.cumsum([counts[value] for value in ordered])
-    at = {int(below.searchsorted(-(-below[-1] * n // d))) for n, d in QUANTILES if ordered}
-    return [ordered[n] for n in sorted({min(n, len(ordered) - 2) for n in at}) if n >= 0]
+    idle = below[0] if below[0] * parts >= 2 * below[-1] else 0
+    ranks = [idle - (-(below[-1] - idle) * n // parts) for n in range(0 if idle else 1, parts)]
+    return [ordered[n] for n in np.unique(np.minimum(below.searchsorted(ranks), len(ordered) - 2))]
 
 
 class Threshold(NamedTuple):
@@ -146,16 +158,16 @@ class Threshold(NamedTuple):
     bound: Literal
 
 
-def thresholds(total: Tally) -> Iterator[Threshold]:
-    """Both sides of each quartile."""
+def thresholds(total: Tally, parts: int) -> Iterator[Threshold]:
+    """Both sides of each quantile."""
     bounds = []
     if numeric := total.datatypes & xsd.NUMBERS:
         whole = numeric <= xsd.INTEGERS.keys()
         floating = min(numeric & {xsd.DOUBLE, xsd.FLOAT}, default=xsd.DECIMAL)
-        for cut in _cuts(total.numbers):
+        for cut in _cuts(total.numbers, parts):
             text = np.format_float_positional(cut, trim="-")
             bounds.append((text, Literal(text, xsd.INTEGER if whole else floating)))
-    for day in _cuts(total.instants) if total.datatypes & xsd.INSTANTS else ():
+    for day in _cuts(total.instants, parts) if total.datatypes & xsd.INSTANTS else ():
         last = Literal(f"{day}T23:59:59.999999Z", xsd.DATE_TIME)
         bounds.append((day, Literal(day, xsd.DATE) if total.datatypes == {xsd.DATE} else last))
     for text, bound in bounds:
@@ -163,9 +175,9 @@ def thresholds(total: Tally) -> Iterator[Threshold]:
         yield Threshold("over", ">", text, XSD + "minExclusive", bound)
 
 
-def _bands(property: str, total: Tally) -> Iterator[tuple[str, str, owl.Expression]]:
+def _bands(property: str, total: Tally, parts: int) -> Iterator[tuple[str, str, owl.Expression]]:
     """The end of its name, the end of its label and the definition of each class."""
-    for word, sign, text, facet, bound in thresholds(total):
+    for word, sign, text, facet, bound in thresholds(total, parts):
         within = owl.Facets(bound.datatype, ((facet, bound),))
         yield f"{word}_{text}", f"{sign} {text}", owl.Some(property, within)
 

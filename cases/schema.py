@@ -29,6 +29,7 @@ class Schema:
         self._catalogue_properties: set[str] = set()
         self._above: dict[str, frozenset[str]] = {}
         self._links: dict[tuple[frozenset[str], str], list[str]] = {}
+        self._in_range: dict[str, dict[str, str]] = {}
         for axiom in ontology.axioms:
             self._note(axiom)
 
@@ -78,15 +79,21 @@ class Schema:
         return self._above[entity]
 
     def below(self, wide: str) -> frozenset[str]:
-        return frozenset(name for name in self.ontology.classes if wide in self.above(name)) | {
-            wide
-        }
+        return frozenset({wide, *self._below.get(wide, ())})
+
+    @cached_property
+    def _below(self) -> dict[str, list[str]]:
+        return _inverted({name: self.above(name) for name in self.ontology.classes})
 
     def types(self, individual: str) -> frozenset[str]:
         return frozenset({owl.THING}).union(*map(self.above, self._types.get(individual, ())))
 
     def members(self, wide: str) -> frozenset[str]:
-        return frozenset(one for one in self.ontology.individuals if wide in self.types(one))
+        return frozenset(self._members.get(wide, ()))
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        return _inverted({one: self.types(one) for one in self.ontology.individuals})
 
     def domains(self, property: str) -> list[owl.Expression]:
         return self._inherited(self._domains, property)
@@ -100,10 +107,13 @@ class Schema:
         nearest_first = [property, *sorted(self.above(property) - {property})]
         return [expression for wide in nearest_first for expression in stated.get(wide, ())]
 
-    def in_range(self, property: str) -> frozenset[str]:
-        ranges = self.ranges(property)
-        everything = self.ontology.individuals
-        return frozenset(one for one in everything if _fit(ranges, self.types(one) | {one}))
+    def in_range(self, property: str) -> dict[str, str]:
+        """The individuals in its range, each with the property. Columns share the result."""
+        if property not in self._in_range:
+            ranges, everything = self.ranges(property), sorted(self.ontology.individuals)
+            fitting = (one for one in everything if _fit(ranges, self.types(one) | {one}))
+            self._in_range[property] = dict.fromkeys(fitting, property)
+        return self._in_range[property]
 
     @cached_property
     def individuals(self) -> Lookup:
@@ -119,7 +129,7 @@ class Schema:
         stated = (r for property in self.ontology.object_properties for r in self.ranges(property))
         ranges = {name for range in stated for name in _conjuncts(range)} - {owl.THING}
         linked = {name for name in self.ontology.classes if self.above(name) & ranges}
-        return frozenset(linked).union(*map(self.types, self.ontology.individuals))
+        return frozenset(linked).union(self._members)
 
     def is_class_of(self, name: str, subject: str) -> bool:
         """Whether rows of the class `subject` can sensibly be said to be in this class."""
@@ -195,6 +205,14 @@ class Schema:
                 ):
                     uses[p].append(part.filler)
         return uses
+
+
+def _inverted(above: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    below: dict[str, list[str]] = {}
+    for narrow, wider in above.items():
+        for wide in wider:
+            below.setdefault(wide, []).append(narrow)
+    return below
 
 
 def _conjuncts(expression: object) -> list[str]:

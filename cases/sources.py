@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ontomine.base.errors import InputError
 from ontomine.base.partitions import Partitions, in_parallel
+from ontomine.base.progress import log
 from ontomine.base.terms import TYPE, Triple
 from ontomine.base.text import listed
 from ontomine.cases import baskets, graphs, mapping, tabular
@@ -22,6 +24,7 @@ from ontomine.cases.schema import Schema
 from ontomine.cases.settings import SubscriberSettings, TableSettings
 from ontomine.cases.tables import TABLE_EXTENSIONS, find_files, open_table
 from ontomine.cases.tabular import Loader, Maker, Mapped
+from ontomine.cases.triples import Batch, batches, file_batches
 from ontomine.ontology.model import Ontology
 from ontomine.store.convert import graph_triples
 from ontomine.store.files import RDF_EXTENSIONS
@@ -37,6 +40,7 @@ class Source:
     classes: frozenset[str]  # that it can assert
     catalogue: list[Triple] = field(default_factory=list)  # what it says of other things
     notes: list[str] = field(default_factory=list)
+    reserved: tuple[str, ...] = ()  # ids whose IRIs are those of the ontology's own things
 
     @cached_property
     def cases(self) -> Partitions[Cases]:
@@ -53,6 +57,12 @@ class Source:
             )
             remedy = 'Delete one, or set layout = "long" if a subscriber may have several rows.'
             raise InputError(f"The id '{id}' occurs twice{also}. {remedy}", self._place(second))
+        reserved = pa.array(self.reserved, pa.string())
+        if taken := [
+            id for part in ids for id in part.filter(pc.is_in(part, reserved)).to_pylist()
+        ]:
+            problem = f"Some subscribers have the IRI of an offer or class: {listed(taken)}."
+            log.warning(f'{problem} Keep them apart in RDF with iri = ":subscriber-{{id}}".')
 
     def _place(self, position: Position) -> str:
         origin = self.cases[position[0]].origin
@@ -89,7 +99,7 @@ def open_subscribers(
     place = str(folder / (given or settings.source or ""))
     in_rdf = [extension(path) in _RDF for path in paths]
     if all(in_rdf):
-        return open_triples(graphs.file_triples(paths), place, settings, ontology)
+        return _open_graph(file_batches(paths), place, settings, ontology)
     if any(in_rdf):
         raise InputError("There are both tables and RDF files. Choose, as in data/*.csv.", place)
     return _open_tables(paths, settings, ontology, folder)
@@ -99,6 +109,12 @@ def open_triples(
     triples: Iterable[Triple], place: str, settings: SubscriberSettings, ontology: Ontology
 ) -> Source:
     """Subscribers from triples in any order, which are read once. `place` is for messages."""
+    return _open_graph(batches(triples), place, settings, ontology)
+
+
+def _open_graph(
+    triples: Iterable[Batch], place: str, settings: SubscriberSettings, ontology: Ontology
+) -> Source:
     if settings.join:
         raise InputError("Only a table can have tables joined to it. Leave out join.", place)
     schema, subject = Schema(ontology), ontology.resolve(settings.class_)
@@ -148,7 +164,9 @@ def _open_tables(
         if long or others
         else partial(tabular.wide, maker, main)
     )
-    return Source(find, naming, frozenset(properties), classes, notes=notes)
+    things = ontology.classes | ontology.individuals - schema.members(subject)
+    reserved = tuple(sorted(filter(None, map(naming.id, things))))
+    return Source(find, naming, frozenset(properties), classes, [], notes, reserved)
 
 
 def _mapped(
@@ -157,7 +175,7 @@ def _mapped(
     """Tables that continue each other, so that a column missing from one is a mistake."""
     mapped: list[Mapped] = []
     for source in sources:
-        table = open_table(source, settings, id or "id")
+        table = open_table(source, settings, id)
         if mapped and table.columns == mapped[-1][0].columns:
             reader = replace(mapped[-1][1], dialect=table.dialect, notes=table.notes)
         else:

@@ -17,6 +17,11 @@ _NO = ("no", "n", "false", "f", "0", "0.0", "-", "nein", "falsch", "non", "faux"
 _TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 
 
+def tidy(text: str) -> str:
+    """Without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def fold(name: str) -> str:
     """What is left of a name without letter case, spacing and typography."""
     plain = unicodedata.normalize("NFKC", name).translate(_TYPOGRAPHY).casefold().strip()

@@ -93,7 +93,7 @@ class Survey:
         self.blanks.update(texts.filter(blank).to_pylist())
         self.blank_values += int(times[blank].sum())
         try:
-            self._add_measures(texts, times, dialect)
+            self._add_measures(texts, times, dialect.of(values))
         except notation.CellError as error:
             at = int(np.argmax(codes == error.position))
             message = re.sub(r'(\w+) = "(.+?)"', _as_option, error.message)

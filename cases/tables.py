@@ -17,15 +17,19 @@ from ontomine.base.errors import InputError, as_input_errors, suggest
 from ontomine.base.partitions import in_parallel
 from ontomine.cases import arrays, notation
 from ontomine.cases.chunks import LINE, Dialect, Table
+from ontomine.cases.delimited import open_delimited
+from ontomine.cases.frames import open_frame
+from ontomine.cases.json_rows import open_json
 from ontomine.cases.lines import COMPRESSIONS, extension
 from ontomine.cases.notation import CellError
 from ontomine.cases.settings import FormatSettings
+from ontomine.cases.workbooks import open_workbook
 
 _NAIVE, _ZONED = pa.timestamp("us"), pa.timestamp("us", "UTC")
 _PARQUET = (".parquet", ".pq", ".parq")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-TABLE_EXTENSIONS = (".csv", ".tsv", ".tab", *_PARQUET, *_WORKBOOKS, *_JSON_LINES)
+_JSON = (".jsonl", ".ndjson", ".json")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".tab", *_PARQUET, *_WORKBOOKS, *_JSON)
 
 
 def find_files(
@@ -60,10 +64,8 @@ def _is_visible(names: Iterable[str]) -> bool:
 
 def open_table(source: Any, settings: FormatSettings, key: str | None = None) -> Table:
     """A file or a frame. `key`, a column that it should have, helps to find header and sheet."""
-    from ontomine.cases import objects
-
     if not isinstance(source, Path):
-        return objects.open_frame(source, settings)
+        return open_frame(source, settings)
     kind = extension(source)
     if kind in _PARQUET + _WORKBOOKS and source.suffix.lower() in COMPRESSIONS:
         raise InputError("This format is compressed already. Unpack the file.", source)
@@ -73,11 +75,9 @@ def open_table(source: Any, settings: FormatSettings, key: str | None = None) ->
 
             return open_parquet(source, settings)
         if kind in _WORKBOOKS:
-            return objects.open_workbook(source, settings, key)
-        if kind in _JSON_LINES:
-            return objects.open_json_lines(source, settings)
-        from ontomine.cases.delimited import open_delimited
-
+            return open_workbook(source, settings, key)
+        if kind in _JSON:
+            return open_json(source, settings)
         return open_delimited(source, settings, key)
 
 
@@ -152,7 +152,7 @@ def _numbers(values: pa.Array, dialect: Dialect) -> pa.Array:
         return values.cast(pa.float64(), safe=False)
 
     def parse(texts: pa.Array) -> pa.Array:
-        return notation.plain_numbers(texts, dialect).cast(pa.float64())
+        return notation.plain_numbers(texts, dialect.of(values)).cast(pa.float64())
 
     return _each_distinct(_text(values, dialect), parse, "number")
 

@@ -1,6 +1,5 @@
 """Columns of data values, typed by their property."""
 
-import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +20,7 @@ from ontomine.cases.cells import Numbers
 from ontomine.cases.chunks import CODED, Dialect
 from ontomine.cases.facts import Facts, chosen
 from ontomine.cases.findings import Cause
-from ontomine.cases.spelling import Replacements, fold, truth
+from ontomine.cases.spelling import Replacements, fold, tidy, truth
 
 _EXACT_DIGITS = 15  # a float keeps any number of so many digits
 _EXACT_INTEGER = 2**53
@@ -57,7 +56,7 @@ class DataColumn:
             texts, renumbered = arrays.coded(pa.array(replaced, pa.string()))
             codes = np.append(renumbered, np.int32(-1))[codes]
         try:
-            return self._by_text(texts, codes, rows, dialect)
+            return self._by_text(texts, codes, rows, dialect.of(values))
         except notation.CellError as error:
             at = int(np.argmax(codes == error.position))
             raise notation.CellError(at if rows is None else int(rows[at]), error.message) from None
@@ -137,7 +136,7 @@ class DataColumn:
             return [None if (yes := truth(text)) is None else xsd.literal(yes) for text in texts]
         if self.datatype in xsd.INSTANTS:
             return [self._instant(at) if at else None for at in notation.instants(texts, dialect)]
-        literals = (Literal(unicodedata.normalize("NFC", text), self.datatype) for text in texts)
+        literals = (Literal(tidy(text), self.datatype) for text in texts)
         if not self.spellings:
             return list(literals)
         return [self.spellings.get(fold(literal.lexical), literal) for literal in literals]
