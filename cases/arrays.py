@@ -26,7 +26,22 @@ def is_list(kind: pa.DataType) -> bool:
 
 
 def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    return kind in (pa.string(), pa.large_string())
+
+
+def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Polars writes text as views, which few of Arrow's functions take."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if kind == pa.string_view():
+            return pa.large_string()
+        if is_list(kind) and plain(kind.value_type) != kind.value_type:
+            return pa.large_list(plain(kind.value_type))
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(kind.index_type, plain(kind.value_type))
+        return kind
+
+    return column if plain(column.type) == column.type else column.cast(plain(column.type))
 
 
 def as_text(values: pa.Array) -> pa.Array:

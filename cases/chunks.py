@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from ontomine.base.errors import InputError, LimitError, suggest
 from ontomine.base.text import listed
-from ontomine.cases.arrays import is_text
+from ontomine.cases.arrays import is_text, without_views
 from ontomine.cases.settings import FormatSettings
 from ontomine.cases.spelling import fold
 
@@ -123,7 +123,7 @@ class Scratch:
 
 def numbered(rows: pa.Table, first: int) -> pa.Table:
     """The rows with LINE, counting from `first`."""
-    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    columns = dict(zip(rows.column_names, map(without_views, rows.columns), strict=True))
     return pa.table(columns | {LINE: pa.arange(first, first + len(rows))})
 
 

@@ -58,12 +58,15 @@ def _sheet(path: Path, chosen: str | None, key: str | None) -> tuple[str, list[A
                     limit = f"the limit of {MAX_WORKBOOK_BYTES >> 30} GB"
                     raise LimitError(f"Unpacked, it is over {limit}. Save it as CSV.", path)
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if chosen is not None and chosen not in names:
             remedy = suggest(chosen, names) or f" The sheets are {listed(names)}."
             raise InputError(f"There is no sheet '{chosen}'.{remedy}", path)
-        sheets = {name: book.get_sheet_by_name(name) for name in ([chosen] if chosen else names)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([chosen] if chosen else names)
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"The workbook cannot be read ({error}). Save it again.", path) from None
 

@@ -112,6 +112,9 @@ def test_every_format_gives_the_same_subscribers(name, read, tmp_path):
         FLAT.astype({"hasPlan": "category", "calls": "Int64"}),
         FRAME.assign(hasService=FRAME.hasService.map(lambda had: had[0] if len(had) == 1 else had)),
         pa.Table.from_pylist(ROWS),
+        pa.table(
+            {name: pa.table(FLAT)[name].cast(pa.string()).cast(pa.string_view()) for name in FLAT}
+        ),
         rdflib.Graph().parse(data=triples()),
     ],
 )
