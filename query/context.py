@@ -21,6 +21,7 @@ from ontomine.cases.bits import Bits
 from ontomine.cases.context import Block, Context
 from ontomine.ontology.signature import Attribute, Role
 from ontomine.query.dictionary import node
+from ontomine.query.reach import names_results
 from ontomine.query.syntax import tokens
 from ontomine.query.tables import UNBOUND, Codes, Table, factorise
 
@@ -48,6 +49,9 @@ def formal_context(dataset: Dataset, text: str | None = None) -> Context:
     query, matcher = dataset.parse(text), dataset.matcher
     if query.form != "SELECT" or not {SUBSCRIBER, ATTRIBUTE} <= set(query.select.projection):
         raise InputError(f"It has to SELECT {SUBSCRIBER} and {ATTRIBUTE}, by these names.", _PLACE)
+    if names_results(query):
+        reason = "Rules and recommendations are made from the context, so it cannot rest on them."
+        raise InputError(f"{reason} Name the attributes themselves.", _PLACE)
     incidence = _Incidence(matcher, dataset.names)
     for table in dataset.solutions(query, matcher):
         incidence.add(table)

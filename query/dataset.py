@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from ontomine.query.matching import SUBSCRIBERS, Matcher, View
 from ontomine.query.parser import parse
 from ontomine.query.subscribers import GRAPH, SubscriberGraph
 from ontomine.query.syntax import Prologue
-from ontomine.query.tables import UNBOUND, Table, concatenate, hold
+from ontomine.query.tables import BATCH_ROWS, UNBOUND, Table, concatenate, factorise, hold
 from ontomine.store.convert import to_oxigraph
 
 if TYPE_CHECKING:
@@ -91,17 +92,13 @@ class Dataset:
         if is_supported(query.select):
             yield from _evaluator(query, matcher).select(query.select)
             return
-        columns = " ".join(query.select.projection) or "*"
-        text = (
-            query.text
-            if query.form == "SELECT"
-            else f"{query.prologue.text} SELECT {columns} {query.body}"
-        )
-        rows = list(_run(replace(query, text=text), self._store_for(query, matcher)))
-        texts = {
-            v: [row[v[1:]] and str(row[v[1:]]) for row in rows] for v in query.select.projection
-        }
-        yield Table({v: matcher.dictionary.cells(cells) for v, cells in texts.items()}, len(rows))
+        text, variables = query.text, query.select.projection
+        if query.form != "SELECT":
+            text = f"{query.prologue.text} SELECT {' '.join(variables) or '*'} {query.body}"
+        answer = _run(replace(query, text=text), self._store_for(query, matcher))
+        while rows := list(islice(answer, BATCH_ROWS)):
+            texts = {v: [row[v[1:]] and str(row[v[1:]]) for row in rows] for v in variables}
+            yield Table({v: matcher.dictionary.cells(texts[v]) for v in variables}, len(rows))
 
     def _store_for(self, query: Query, matcher: Matcher) -> ox.Store | None:
         """The store on which Oxigraph answers by itself, or None if the columns do."""
@@ -132,11 +129,13 @@ class Dataset:
         for block, predicate, part in self.subscribers.columns():
             if block is not current:
                 current, subjects = block, subject_texts(block.ids, self.population.naming)
-            ends = [f" <{predicate}> {to_oxigraph(term)} {SUBSCRIBERS} .\n" for term in part.terms]
-            rows, step = part.row_numbers(), 1 << 17
-            for start in range(0, len(part), step):
-                values = pa.array(ends, pa.string()).take(part.values[start : start + step])
-                yield as_bytes(glue(subjects.take(rows[start : start + step]), values))
+            used, places = factorise(part.values.astype(np.int64))
+            terms = (to_oxigraph(part.terms[number]) for number in used.tolist())
+            ends = pa.array([f" <{predicate}> {t} {SUBSCRIBERS} .\n" for t in terms], pa.string())
+            rows = part.row_numbers()
+            for start in range(0, len(part), BATCH_ROWS):
+                some = slice(start, start + BATCH_ROWS)
+                yield as_bytes(glue(subjects.take(rows[some]), ends.take(places[some])))
 
 
 def _evaluator(query: Query, matcher: Matcher) -> Evaluator:

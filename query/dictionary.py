@@ -113,14 +113,7 @@ class Dictionary:
         naming = self.graph.population.naming
         named = ((naming.id(text.strip("<>")), text) for text in texts if text[0] != '"')
         wanted = {id: text for id, text in named if id is not None}
-        if len(wanted) > 1:
-            rows = pc.indices_nonzero(
-                pc.is_in(self.graph.ids, pa.array(wanted, self.graph.ids.type))
-            )
-            numbers = rows.to_pylist()
-        else:
-            numbers = [pc.index(self.graph.ids, id).as_py() for id in wanted]
-        return {wanted[self.graph.ids[number].as_py()]: number for number in numbers if number >= 0}
+        return {wanted[id]: number for id, number in self.graph.numbers(wanted).items()}
 
 
 def glue(*pieces: pa.Array | str) -> pa.Array:

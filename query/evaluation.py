@@ -110,7 +110,7 @@ class Evaluator:
                 return replace(self, view=self._view_of(name))._join(table, group)
         if isinstance(element, Select) and table is UNIT:
             return (part for found in self.select(element) for part in found.bound())
-        return (part for index in self._hold(element) for part in index.join(table))
+        return self._join_held(table, element)
 
     def _view_of(self, name: str) -> View:
         if is_variable(name):
@@ -135,21 +135,30 @@ class Evaluator:
             return apart, 0 if value else 1 + is_variable(element.predicate)
         if isinstance(element.predicate, Path):
             return (apart, 3) if value else (True, 9)
-        everything = is_variable(element.predicate)
-        return apart, 4 - value + 1.5 * self.matcher.touches(element) + 2 * everything
+        if is_variable(element.predicate):
+            return apart, 6 - value
+        if not self.matcher.touches(element):
+            return apart, 4 - value
+        many = element.predicate[1:-1] in self.matcher.graph.bit_columns  # for each subscriber
+        return apart, 3.5 if value else 5 if many else 3.75
 
     def _join(self, table: Table, group: Group) -> Iterator[Table]:
         shared = [variable for variable in table.columns if variable in group.mentioned]
         given = [v for v in shared if v in self.outer or group.accepts(v)]
         if not given and table.size > 1:
-            for index in self._hold(group):
-                yield from index.join(table)
+            yield from self._join_held(table, group)
         elif len(given) == len(shared):
             yield from self.run(table, group)
         else:
             row = _row_name(group, "join")
             for found in self.run(_numbered(table.only(given), row), group):
                 yield table.take(found[row]).unify(found.without(row).columns.items())
+
+    def _join_held(self, table: Table, part: algebra.Values | Select | Group) -> Iterator[Table]:
+        for index in self._hold(part):
+            if table.size > 1 and not self.view.stops_early:
+                self.matcher.check_join(table, index.join_size(table))
+            yield from index.join(table)
 
     def _optional(self, table: Table, group: Group) -> Iterator[Table]:
         row, matched = _row_name(group, "optional"), np.zeros(table.size, np.bool_)

@@ -1,5 +1,6 @@
 """Oxigraph evaluates every expression, once for each distinct combination of its arguments."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +12,16 @@ import pyoxigraph as ox
 from ontomine.cases.bits import Mask
 from ontomine.query.algebra import HIDDEN, Expression
 from ontomine.query.dictionary import INTEGERS, Dictionary, as_bytes, glue
-from ontomine.query.syntax import Prologue
+from ontomine.query.syntax import Prologue, tokens
 from ontomine.query.tables import UNBOUND, Codes, Table, factorise
 
 ROW, VALUE = HIDDEN + "row", HIDDEN + "value"
 # VALUES cannot hold a blank node, so it travels as an IRI and a function turns it back.
 _BLANK = "urn:ontomine:blank:"
 _FUNCTIONS = {ox.NamedNode(_BLANK): lambda iri: ox.BlankNode(iri.value.removeprefix(_BLANK))}
+_COMPARISON = re.compile(
+    r"variable (?P<no>! |NOT )?(= (variable|iri|name)|IN \(( (iri|name)( ,)?)* \))"
+)
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,28 @@ class Calculator:
         ]
 
     def passes(self, table: Table, expression: Expression) -> Mask:
+        if (compared := self._compare_subscribers(table, expression)) is not None:
+            return compared
         arguments, places = self._arguments(table, expression)
         passing = np.zeros(arguments.size, np.bool_)
         passing[self._rows(arguments, f"FILTER({expression.text})")] = True
         return passing.take(places)
+
+    def _compare_subscribers(self, table: Table, expression: Expression) -> Mask | None:
+        """Subscribers are all distinct, but `=`, `!=` and IN need only their codes."""
+        left, *rest = found = tokens(expression.text)
+        shape = " ".join(t.kind if t.kind in ("variable", "iri", "name") else t.text for t in found)
+        if not (match := _COMPARISON.fullmatch(shape)):
+            return None
+        if not self.dictionary.are_subscribers(table[left.text]).all():
+            return None
+        if rest[-1].kind == "variable":
+            other = table[rest[-1].text]
+            return np.asarray(
+                ((table[left.text] == other) != bool(match["no"])) & (other != UNBOUND)
+            )
+        named = self.prologue.terms([t.text for t in rest if t.kind in ("iri", "name")])
+        return np.isin(table[left.text], self.dictionary.codes(named), invert=bool(match["no"]))
 
     def ranks(self, codes: Codes) -> Codes:
         """Numbers in the order of ORDER BY, equal for terms that it cannot tell apart."""

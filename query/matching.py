@@ -131,17 +131,19 @@ class Matcher:
             pieces = coalesce(self._pieces(number, pattern, table, wanted))
             if number == 0 and table.size > 1 and not view.stops_early:
                 first = list(pieces)
-                pairs = any(self.dictionary.are_subscribers(c[0]) for c in table.columns.values())
-                self._check_join(sum(map(index.join_size, first)) * blocks ** (1 + pairs))
+                self.check_join(table, sum(map(index.join_size, first)) * blocks)
                 pieces = iter(first)
             for piece in pieces:
                 yield from index.join(piece)
 
-    def _check_join(self, rows: int) -> None:
+    def check_join(self, table: Table, rows: int) -> None:
+        """A table with subscribers in it is taken to be one of as many as there are blocks."""
+        if any(self.dictionary.are_subscribers(codes[0]) for codes in table.columns.values()):
+            rows *= len(self.graph.blocks)
         most = max(MAX_JOINED, MAX_JOINED_EACH * self.dictionary.subscribers)
         if rows > most:
             raise LimitError(
-                f"A join with all subscribers would make about {rows:,} rows, and the limit is "
+                f"A join would make about {rows:,} rows, and the limit is "
                 f"{most:,}. Narrow one side to fewer subscribers or rules, count each side in a "
                 "subquery, or add a LIMIT."
             )
@@ -212,7 +214,7 @@ class Matcher:
     ) -> Iterator[tuple[Codes, Codes]]:
         parts = self.graph.cells(number, predicate)
         found = [self._gather(part, rows) for part in parts]
-        if len(parts) == 1 and not _may_repeat(parts[0]):
+        if len(parts) == 1 and (len(found[0][0]) < 2 or not _may_repeat(parts[0])):
             yield found[0]
         elif parts:
             tables = [Table({"at": at, "value": values}, len(at)) for at, values in found]

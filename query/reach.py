@@ -26,6 +26,14 @@ def sees_recommendations(query: Query) -> bool:
     return any(p is None or p == f"<{RECOMMENDED}>" for each in patterns for p in _predicates(each))
 
 
+def names_results(query: Query) -> bool:
+    """Whether it asks for results in so many words."""
+    patterns = [part for part in algebra.walk(query.select) if isinstance(part, Pattern)]
+    terms = {term for each in patterns for term in (each.object, *_predicates(each))}
+    words = ("recommended", "Rule", "ScoringRule", "premise", "conclusion", "offer")
+    return any(f"<{MINE}{word}>" in terms for word in words)
+
+
 def _predicates(pattern: Pattern) -> Iterator[str | None]:
     """None stands for any."""
     for step in algebra.steps(pattern.predicate):

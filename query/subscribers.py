@@ -4,13 +4,15 @@ A subscriber has its asserted facts, the links and classes that follow from them
 each attribute of the signature that is true of it, and the links that results add.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ontomine.base.terms import MINE, TYPE, Term, Triple
 from ontomine.cases import bits
@@ -41,6 +43,7 @@ class SubscriberGraph:
         self._classes = source.classes if source else frozenset()
         self._supplied = source.properties if source else frozenset()
         self._records = lru_cache(KEPT_RECORDS)(self._read)
+        self._order: Codes | None = None  # of the ids, once it pays to sort them
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -90,6 +93,20 @@ class SubscriberGraph:
         derived = {link for block in self.blocks for link in block.derived}
         return sorted({TYPE, HAS, *self._recorded, *derived})
 
+    def numbers(self, ids: Collection[str]) -> dict[str, int]:
+        """The number of each id that is a subscriber's."""
+        if self._order is not None and len(ids) < 100:
+            order = self._order
+            places = (bisect_left(order, id, key=lambda n: self.ids[n].as_py()) for id in ids)
+            nearest = [int(order[place]) for place in places if place < len(order)]
+            found = [number for number in nearest if self.ids[number].as_py() in ids]
+        elif len(ids) > 1:
+            wanted = pa.array(list(ids), pa.string())
+            found = pc.indices_nonzero(pc.is_in(self.ids, wanted)).to_pylist()
+        else:
+            found = [pc.index(self.ids, id).as_py() for id in ids]
+        return {self.ids[number].as_py(): number for number in found if number >= 0}
+
     def by_block(self, table: Table, subjects: Codes) -> Iterator[tuple[int, Table, Codes]]:
         """Each block that has some of the subjects, with their part of the table and their rows."""
         if not table.size:
@@ -116,6 +133,7 @@ class SubscriberGraph:
     def keep_in_memory(self) -> None:
         """Read every record now, so that answers are quick and outlast a change to the files."""
         self._records = lru_cache(None)(self._read)
+        self._order = np.asarray(pc.sort_indices(self.ids), np.int64)
         for number in range(len(self.blocks)):
             for predicate in self.predicates:
                 self.cells(number, predicate)

@@ -56,7 +56,9 @@ class TripleReader:
             return self.prologue.terms(written)
         except SyntaxError:  # Oxigraph alone reads `a:Plan` as two words
             message = f"The prefix of {listed(written)} is unknown. Is a space missing?"
-            raise InputError(message, "query", self.text.count("\n", 0, self.position) + 1) from None
+            raise InputError(
+                message, "query", self.text.count("\n", 0, self.position) + 1
+            ) from None
 
     def term(self) -> str:
         """A variable or a term. A blank node is a variable that nobody can ask for."""

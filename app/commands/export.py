@@ -14,14 +14,12 @@ if TYPE_CHECKING:
 def export(work: Workspace) -> Result:
     """Write the whole graph that `query` sees as N-Quads, for another triple store.
 
-    It goes to standard output, or with -o to a .nq or .nq.gz file.
+    It goes to standard output, or with -o to a .nq file.
     """
-    import gzip
-
     dataset = with_results(work)
 
     def write(path: Path) -> None:
-        with gzip.open(path, "wb", 1) if path.suffix == ".gz" else path.open("wb") as file:
+        with path.open("wb") as file:
             file.writelines(dataset.quads())
 
     size = dataset.population.size
@@ -30,6 +28,6 @@ def export(work: Workspace) -> Result:
         summary=f"The graph has {counted(size, 'subscriber')}; {aside:,} set aside are not in it.",
         triples=dataset.triples,
         prefixes=work.names.prefixes,
-        writers={".nq": write, ".gz": write},
+        writers={".nq": write},
         text=lambda: (piece.decode() for piece in dataset.quads()),
     )

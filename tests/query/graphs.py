@@ -50,7 +50,7 @@ ONTOLOGY = f"""@prefix : <{NS}> .
 
 
 def write_project(folder, rows=40):
-    """The catalogue shares :fee with subscribers, cells are blank or lists, and ids need escapes."""
+    """Offers have a :fee as subscribers do, cells are blank or lists, and ids need escapes."""
     rng = random.Random(1)
 
     def some(*choices):

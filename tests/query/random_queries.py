@@ -29,12 +29,16 @@ OBJECTS = {
     "a/rdfs:subClassOf*": ["?c", ":ByBehaviour"],
     "a/owl:equivalentClass": ["?b"],
 }
+GRAPHS = ["?g", "<urn:ontomine:graph:subscribers>"]
+# Terms that tie, such as 2 and 2.0, would leave the order open.
+SORTABLE = "FILTER(COALESCE(isNumeric(?n), 1) && COALESCE(isIRI(?o), 1) && COALESCE(isIRI(?s), 1))"
 VARIABLES = ["?s", "?t", "?o", "?n", "?m", "?c", "?l", "?e", "?b"]
 CONDITIONS = [
     "?n > 1", "?m <= 1.5", "?n = ?m", "?n<?m&&?m>2", "?n + ?m >= 4 || !BOUND(?m)", "BOUND(?o)",
     "!BOUND(?n)", "?s != ?t", "?s = :s1", "?s IN (:s2, :s4, :large)", "?o NOT IN (:films, :small)",
     'STRENDS(STR(?s), "1")', 'REGEX(?l, "^v", "i")', "isBlank(?b)", "YEAR(?d) = 2025", "?n",
-    "?n > 0 && ?m < 3 && ?s != :s5", "COALESCE(?n, 5) > 2", "sameTerm(?n, 7)",
+    "?n > 0 && ?m < 3 && ?s != :s5", "?t NOT IN (:s1, :x)", "?s = ?o",
+    "COALESCE(?n, 5) > 2", "sameTerm(?n, 7)",
 ]  # fmt: skip
 EXPRESSIONS = ["?n * 2", 'IF(?m > 1.5, "high", "low")', "STR(?o)", "1 / ?n", "?s", "?b", ":s3", "2"]
 VALUES = [
@@ -82,9 +86,7 @@ class Writer:
             lambda: f"FILTER {self.pick(['', 'NOT'])} EXISTS {inner()}",
             lambda: f"FILTER(?n > 2 || NOT EXISTS {inner()})",
             lambda: f"{{ {self.select(depth - 1)} }}",
-            lambda: (
-                f"GRAPH {self.pick(['?g', '<urn:ontomine:graph:subscribers>'])} {{ {self.triple()} }}"
-            ),
+            lambda: f"GRAPH {self.pick(GRAPHS)} {{ {self.triple()} }}",
             inner,
         ]
         return self.pick(kinds + nested * (depth > 0))()
@@ -116,7 +118,7 @@ class Writer:
         if kind < 0.25:
             keys = [self.pick([v, f"DESC({v})"]) for v in self.rng.sample(["?s", "?o", "?n"], 3)]
             head = f"SELECT {self.pick(['', 'DISTINCT'])} ?s ?o ?n"
-            where = f"{{ {self.group(2)} FILTER(!BOUND(?n) || isNumeric(?n)) FILTER(COALESCE(isIRI(?o), true) && COALESCE(isIRI(?s), true)) }}"
+            where = f"{{ {self.group(2)} {SORTABLE} }}"
             tail = self.pick(["", "LIMIT 5", "OFFSET 3 LIMIT 10"])
             return f"{head} {where} ORDER BY {' '.join(keys)} STR(DATATYPE(?n)) {tail}", True
         return self.select(2), False

@@ -73,6 +73,7 @@ def test_a_bad_query_is_explained(dataset, text, message):
         (tables, "MAX_HELD_ROWS", "SELECT * { ?s mine:has ?o } ORDER BY ?o"),
         (paths, "MAX_SUBSCRIBERS_AS_NODES", "SELECT * { ?a rdfs:subClassOf* ?b }"),
         (matching, "MAX_JOINED", "SELECT (COUNT(*) AS ?n) { ?a :hasPlan ?p . ?b :hasPlan ?p }"),
+        (matching, "MAX_JOINED", "SELECT * { { ?a a :Talker } { ?b a :Talker } }"),
         (answers, "MAX_BYTES", "SELECT * { ?a rdfs:subClassOf ?b }"),
     ],
 )
