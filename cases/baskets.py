@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from ontomine.base.digest import file_digest
 from ontomine.base.errors import InputError, LimitError, as_input_errors
 from ontomine.base.partitions import Partitions, in_parallel
+from ontomine.base.settings import Support
 from ontomine.cases import arrays, bits, chunks
 from ontomine.cases.bits import Bits, Rows
 from ontomine.cases.chunks import LINE, Dialect, Part, Table, Wanted
@@ -23,6 +24,7 @@ from ontomine.cases.ids import numbered_ids
 from ontomine.cases.lines import Run, extension, find_runs, not_text, open_text
 from ontomine.cases.records import Naming
 from ontomine.cases.settings import FormatSettings
+from ontomine.cases.tokens import split_lines
 from ontomine.ontology.signature import Attribute, Role
 
 BASKET_EXTENSIONS = (".basket", ".baskets", ".dat")
@@ -63,22 +65,18 @@ def _trimmed(runs: list[Run], place: Path) -> list[Run]:
 
 def _read(run: Run, separator: str, place: str) -> pa.Table:
     text = run.text(place)
-    lines = pc.split_pattern(pa.array([text], pa.string()), "\n").flatten()[: run.rows]
     if '"' in text:
-        rows = csv.reader(
-            lines.to_pylist(), delimiter=separator, skipinitialspace=True, strict=True
-        )
+        lines = text.split("\n")[: run.rows]
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             items = pa.array(list(rows), pa.list_(pa.string()))
         except csv.Error:
-            items = lines[:0]
+            items = []
         if len(items) != len(lines):
             message = 'A quote (") here or above is never closed. Close or double it.'
             raise InputError(message, place, run.line + rows.line_num - 1)
-    elif separator == " ":
-        items = pc.ascii_split_whitespace(lines)
     else:
-        items = pc.split_pattern(lines, separator)
+        items = split_lines(text, separator, run.rows)
     return pa.table({ITEMS: items, LINE: pa.arange(run.line, run.line + run.rows)})
 
 
@@ -87,39 +85,64 @@ def basket_items(part: Part) -> tuple[list[str], Rows, Rows]:
     values, rows = arrays.single_values(arrays.whole(part.load()[ITEMS]), "")
     texts, codes = arrays.coded(values)
     assert rows is not None
-    return texts.to_pylist(), rows[codes >= 0], codes[codes >= 0]
+    if codes.min(initial=0) < 0:
+        rows, codes = rows[codes >= 0], codes[codes >= 0]
+    return texts.to_pylist(), rows, codes
 
 
 def read_context(path: str | Path) -> Context:
     """A basket or .cxt file with no ontology. Each item is an offer, labelled with its name."""
+    return read_frequent(path, None)[0]
+
+
+def read_frequent(path: str | Path, support: Support | None) -> tuple[Context, int]:
+    """The context, and how many items it lacks because they are too rare for the support."""
     path = Path(path)
     with as_input_errors():
-        names, blocks = _read_cxt(path) if extension(path) == ".cxt" else _read_baskets(path)
+        if extension(path) == ".cxt":
+            (names, blocks), omitted = _read_cxt(path), 0
+        else:
+            names, blocks, omitted = _read_baskets(path, support)
         identity = file_digest(path)
-    attributes = tuple(Attribute(ITEM + quote(name, safe=""), Role.OFFER, name) for name in names)
-    size = sum(map(len, blocks))
-    return Context(attributes, Partitions.of(blocks), size, identity, Naming("urn:ontomine:row:"))
+    attributes = tuple(
+        Attribute(ITEM + (n if n.isascii() and n.isalnum() else quote(n, safe="")), Role.OFFER, n)
+        for n in names
+    )
+    size, naming = sum(map(len, blocks)), Naming("urn:ontomine:row:")
+    return Context(attributes, Partitions.of(blocks), size, identity, naming), omitted
 
 
-def _read_baskets(path: Path) -> tuple[list[str], list[Block]]:
+def _read_baskets(path: Path, support: Support | None) -> tuple[list[str], list[Block], int]:
     parts = open_baskets(path, FormatSettings()).split({})
-    found = list(in_parallel(basket_items, parts))
-    distinct = {name for texts, _, _ in found for name in texts}
-    if not distinct:
+    found, size = list(in_parallel(basket_items, parts)), sum(part.rows for part in parts)
+    listed = pa.array([name for texts, _, _ in found for name in texts], pa.string())
+    if not len(listed):
         raise InputError("There are no baskets. Write a line of items for each.", path)
-    names = sorted(distinct, key=lambda name: (len(name) if name.isdigit() else 1 << 30, name))
-    if len(names) * sum(part.rows for part in parts) > 8 * MAX_CONTEXT_BYTES:
+    distinct = listed.dictionary_encode()
+    mentions = np.concatenate([np.bincount(codes, None, len(texts)) for texts, _, codes in found])
+    least = support.least_count(size) if support else 0
+    frequent = np.bincount(distinct.indices, mentions) >= least
+    names = sorted(distinct.dictionary.filter(frequent).to_pylist())
+    names.sort(key=lambda name: len(name) if name.isdigit() else 1 << 30)
+    if len(names) * size > 8 * MAX_CONTEXT_BYTES:
         problem = f"Rows × items is over the limit of {8 * MAX_CONTEXT_BYTES:,}."
         raise LimitError(f"{problem} Leave out the rarest items.", path)
-    number, blocks, first = {name: n for n, name in enumerate(names)}, [], 1
+    numbers = pc.index_in(listed, pa.array(names, pa.string())).fill_null(-1).to_numpy().copy()
+    blocks, first = [], 1
     for part, (texts, rows, codes) in zip(parts, found, strict=True):
         true: Bits = np.zeros((len(names), bits.words(part.rows)), np.uint64)
-        columns = np.array([number[text] for text in texts], np.int64)[codes]
-        words = columns * true.shape[1] + (rows >> 6)
-        np.bitwise_or.at(true.reshape(-1), words, bits.ONE << (rows & 63).astype(np.uint64))
+        _set_bits(true, numbers[: len(texts)], rows, np.require(codes, requirements="W"))
         blocks.append(Block(numbered_ids(first, part.rows), true))
-        first += part.rows
-    return names, blocks
+        numbers, first = numbers[len(texts) :], first + part.rows
+    return names, blocks, len(frequent) - len(names)
+
+
+@bits.kernel
+def _set_bits(true: Bits, columns: Rows, rows: Rows, codes: Rows) -> None:
+    for n in range(len(rows)):
+        column = columns[codes[n]]
+        if column >= 0:
+            true[column, rows[n] >> 6] |= bits.ONE << np.uint64(rows[n] & 63)
 
 
 def _read_cxt(path: Path) -> tuple[list[str], list[Block]]:

@@ -91,7 +91,7 @@ def published_rules(work: Workspace) -> Mined:
 
 def _mine_file(path: Path, options: Mapping[str, object], query: object) -> Result:
     from ontomine.base.progress import counted
-    from ontomine.cases.baskets import read_context
+    from ontomine.cases.baskets import read_frequent
     from ontomine.mining import measures, rdf, rules, summary, table
     from ontomine.mining.settings import MiningSettings
 
@@ -101,9 +101,9 @@ def _mine_file(path: Path, options: Mapping[str, object], query: object) -> Resu
             raise InputError(f"--{key} needs a project's ontology. Leave it out with --input.")
     settings = MiningSettings().override(**options)
     measures.asked_for(settings)
-    context = read_context(path)
-    found = measures.select(rules.mine(context, settings), settings)
-    shape = f"{counted(context.size, 'row')}, {counted(len(context.attributes), 'item')}."
+    context, omitted = read_frequent(path, settings)
+    found = measures.select(rules.mine(context, settings, omitted=omitted), settings)
+    shape = f"{counted(context.size, 'row')}, {counted(len(context.attributes) + omitted, 'item')}."
     return Result(
         lambda: table.rules_table(found),
         f"{shape}\n{summary.summary(found, settings)}",

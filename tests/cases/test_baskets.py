@@ -1,8 +1,12 @@
+import random
+
 import pytest
 
 from ontomine.base.errors import InputError
+from ontomine.base.settings import Support
 from ontomine.cases import bits
-from ontomine.cases.baskets import read_context
+from ontomine.cases.baskets import read_context, read_frequent
+from ontomine.cases.tokens import split_lines
 
 
 def rows(context):
@@ -51,3 +55,21 @@ def test_public_files_have_their_known_sizes(shared):
     assert retail.counts[39] == items.count("39")
     mushroom = read_context(shared / "data/contexts/mushroom.cxt")
     assert (mushroom.size, len(mushroom.attributes)) == (8124, 119)
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "→"])
+def test_lines_are_split_as_python_splits_them(separator):
+    rng = random.Random(0)
+    stems = ["", "a", "é", "seven77", "a much longer name, of which only the end differs"]
+    names = [rng.choice(stems) + str(n) for n in range(60_000)]  # the hash table has to grow
+    lines = [
+        separator.join(rng.choices([*names[n : n + 9], ""], k=n % 23)) for n in range(0, 60_000, 9)
+    ]
+    expected = [list(filter(None, line.split(separator))) for line in lines]
+    assert split_lines("\n".join(lines), separator, len(lines)).to_pylist() == expected
+
+
+def test_items_too_rare_for_the_support_are_counted_and_get_no_column(tmp_path):
+    (tmp_path / "a.csv").write_text("tea,jam\n tea,milk\nmilk,salt\n")
+    context, omitted = read_frequent(tmp_path / "a.csv", Support(min_count=2))
+    assert (rows(context), omitted) == ([["tea"], ["milk", "tea"], ["milk"]], 2)
