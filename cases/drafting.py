@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ontomine.base.errors import InputError
+from ontomine.base.errors import InputError, as_input_errors
 from ontomine.base.progress import counted
 from ontomine.cases import baskets
 from ontomine.cases.draft import Draft, quoted
@@ -116,6 +116,7 @@ def _project(draft: Draft, keys: dict[str, str]) -> str:
     )
 
 
+@as_input_errors()
 def _create(folder: Path, texts: dict[str, str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     created = []

@@ -49,20 +49,16 @@ class Source:
     def check_ids(self, ids: Sequence[pa.Array]) -> None:
         """Refuses an id that repeats. `ids` are those of each partition."""
         if repeat := first_repeat(ids):
-            id, first, second = repeat
-            also = (
-                f", here and at {self._place(first)}"
-                if self._place(first) != self._place(second)
-                else ""
-            )
+            id, first, second = repeat[0], self._place(repeat[1]), self._place(repeat[2])
+            also = f", here and at {first}" if first != second else ""
             remedy = 'Delete one, or set layout = "long" if a subscriber may have several rows.'
-            raise InputError(f"The id '{id}' occurs twice{also}. {remedy}", self._place(second))
-        reserved = pa.array(self.reserved, pa.string())
-        if taken := [
-            id for part in ids for id in part.filter(pc.is_in(part, reserved)).to_pylist()
-        ]:
-            problem = f"Some subscribers have the IRI of an offer or class: {listed(taken)}."
-            log.warning(f'{problem} Keep them apart in RDF with iri = ":subscriber-{{id}}".')
+            raise InputError(f"The id '{id}' occurs twice{also}. {remedy}", second)
+        everyone = pa.chunked_array(ids, pa.string())
+        taken = everyone.filter(pc.is_in(everyone, pa.array(self.reserved, pa.string())))
+        if len(taken):
+            problem = "Some subscribers have the IRI of an offer or class"
+            remedy = 'Keep them apart in RDF with iri = ":subscriber-{id}".'
+            log.warning(f"{problem}: {listed(taken.to_pylist())}. {remedy}")
 
     def _place(self, position: Position) -> str:
         origin = self.cases[position[0]].origin
@@ -132,23 +128,13 @@ def _open_tables(
 ) -> Source:
     schema, subject = Schema(ontology), ontology.resolve(settings.class_)
     mapper = Mapper(schema, subject, mapping.naming(settings.iri, schema, subject))
-    in_baskets = (
-        isinstance(source, Path)
-        and (
-            settings.layout == "basket"
-            or (not settings.layout and extension(source) in baskets.BASKET_EXTENSIONS)
-        )
-        for source in sources
-    )
-    if all(in_baskets):
+    if all(_is_basket_file(source, settings) for source in sources):
         main = _mapped_baskets(sources, settings, mapper)
     else:
         main = _mapped(sources, settings, mapper, settings.id)
-    joins = (
-        _mapped(_files(t.source, folder), t, mapper, t.id or settings.id or "id")
-        for t in settings.join
-    )
-    others = [table for join in joins for table in join]
+    others: list[Mapped] = []
+    for join in settings.join:
+        others += _mapped(_files(join.source, folder), join, mapper, join.id or settings.id or "id")
     readers = [reader for _, reader in main + others]
     notes = list(dict.fromkeys(note for reader in readers for note in reader.notes))
     numbered, long = readers[0].id is None, settings.layout == "long"
@@ -159,14 +145,19 @@ def _open_tables(
     maker = Maker(subject, naming, tuple(properties))
     links = (c for reader in readers for c in reader.columns if isinstance(c, LinkColumn))
     classes = frozenset({subject}).union(*(column.classes() for column in links))
-    find = (
-        partial(tabular.joined, maker, main, others, long)
-        if long or others
-        else partial(tabular.wide, maker, main)
-    )
+    find = partial(tabular.wide, maker, main)
+    if long or others:
+        find = partial(tabular.joined, maker, main, others, long)
     things = ontology.classes | ontology.individuals - schema.members(subject)
     reserved = tuple(sorted(filter(None, map(naming.id, things))))
     return Source(find, naming, frozenset(properties), classes, [], notes, reserved)
+
+
+def _is_basket_file(source: Any, settings: SubscriberSettings) -> bool:
+    if not isinstance(source, Path):
+        return False
+    by_name = extension(source) in baskets.BASKET_EXTENSIONS
+    return settings.layout == "basket" if settings.layout else by_name
 
 
 def _mapped(

@@ -64,7 +64,7 @@ def _sheet(path: Path, chosen: str | None, key: str | None) -> tuple[str, list[A
             remedy = suggest(chosen, names) or f" The sheets are {listed(names)}."
             raise InputError(f"There is no sheet '{chosen}'.{remedy}", path)
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
             for name in ([chosen] if chosen else names)
         }
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -79,4 +79,8 @@ def _sheet(path: Path, chosen: str | None, key: str | None) -> tuple[str, list[A
         raise InputError("The workbook has no sheet of cells.", path)
     best = max(sheets, key=promise)
     others = [name for name in names if name != best]
-    return best, sheets[best].to_python(skip_empty_area=False), others
+    grid = sheets[best].to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheets[best].merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:  # a cell merged downwards is in each of its rows
+            row[left : left + 1] = grid[top][left : left + 1]
+    return best, grid, others

@@ -170,6 +170,15 @@ def test_a_workbook_is_read_from_the_sheet_and_row_where_the_table_is(read, tmp_
     assert "sheet Data" in reading.source.notes[0]
 
 
+def test_a_merged_cell_counts_for_each_of_its_rows(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "hasPlan"], ["a", "Max"], ["b"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "s.xlsx")
+    assert read(name="s.xlsx").records == {"a": {"hasPlan=Max"}, "b": {"hasPlan=Max"}}
+
+
 def test_other_tables_are_read_with_the_same_tolerance(tmp_path):
     path = tmp_path / "events.csv"
     path.write_text("Events\n\nUser;Stars;When\n007;4,5;31.01.2024 10:00\n7;NA;2024-02-01T00:00Z\n")
