@@ -62,16 +62,24 @@ def query(
 def with_results(work: Workspace, rules: bool = True, recommendations: bool = True) -> Dataset:
     """The dataset with the results that are current, and these computed if they are not."""
     from ontomine.commands.mine import published_rules
+    from ontomine.commands.recommend import project_recommendations, published_settings
     from ontomine.query.dataset import Dataset
     from ontomine.store import files
     from ontomine.store.embedded import graph_name
+    from ontomine.workspace.recommendations import with_recommended
 
     work.load_results()
     if work.settings.subscribers is None:
         return Dataset.without_subscribers(work.store, work.names)
-    population = work.population.context
-    if rules and "rules.ttl" not in work.current():
-        work.store.replace(graph_name("rules"), files.parse(published_rules(work).turtle).triples)
+    population, graphs, current = work.population.context, [], work.current()
+    if rules and "rules.ttl" not in current:
+        graphs.append(published_rules(work).turtle)
+    if recommendations and work.signature.offers:
+        found = project_recommendations(work, published_settings(work))
+        population = with_recommended(population, work.signature, found.folder)
+        graphs += [] if found.model.turtle.name in current else [found.model.turtle]
+    for file in graphs:
+        work.store.replace(graph_name(file.stem), files.parse(file).triples)
     return Dataset(work.store, population, work.reasoner, work.names, work.source)
 
 

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ontomine.base.errors import InputError
+from ontomine.workspace.result import Result
+
+if TYPE_CHECKING:
+    from ontomine.server.snapshot import Snapshot
+    from ontomine.workspace.stages import Workspace
+
+
+def serve(
+    work: Workspace,
+    *,
+    host: Annotated[str, "Any address but loopback needs ONTOMINE_TOKEN."] = "127.0.0.1",
+    port: Annotated[int, "0 takes any free one."] = 8000,
+    timeout: Annotated[float, "The seconds after which a query is stopped."] = 30,
+    allow_host: Annotated[str | None, "Other names of this server, such as a proxy's."] = None,
+    allow_origin: Annotated[str | None, "Other sites whose pages may ask, with commas."] = None,
+) -> Result:
+    """Serve SPARQL at /sparql and recommendations at /api, read-only, until interrupted."""
+    if not hasattr(os, "fork"):
+        raise InputError("The server needs Linux or macOS. On Windows, run it under WSL.")
+    if not timeout > 0:
+        raise InputError(f"--timeout has to be more than 0 seconds, not {timeout:g}.")
+    from ontomine.server import application
+    from ontomine.server.pool import Pool
+
+    access = application.access_for(host, allow_host, allow_origin)
+    load = partial(snapshot, work.inputs.definition, work.inputs.folder, work.results.folder)
+    pool = Pool(load, partial(_version, work), timeout)
+    application.serve(application.listen(host, port), pool, access)
+    return Result(summary="The server has stopped.")
+
+
+def _version(work: Workspace) -> object:
+    return {name: file.source for name, file in work.results.published().items()}
+
+
+def snapshot(definition: Path | Mapping[str, Any], folder: Path, results: Path) -> Snapshot:
+    """The project as it is now, with all results. This runs in a process of its own."""
+    from ontomine.commands.query import with_results
+    from ontomine.commands.recommend import project_recommendations, published_settings
+    from ontomine.server.snapshot import Snapshot
+    from ontomine.workspace.stages import Workspace
+
+    work = Workspace(definition, folder, results)
+    dataset = with_results(work)
+    found = project_recommendations(work, published_settings(work)) if dataset.reasoner else None
+    loaded = Snapshot(work, dataset, found.parquet if found else None, {})
+    loaded.warm()
+    work.inputs.check_steady()
+    return loaded

@@ -1,0 +1,85 @@
+"""One run, held in memory: what every worker answers from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyoxigraph as ox
+
+from ontomine.base.terms import LABEL
+from ontomine.query.reach import RECOMMENDED
+from ontomine.server.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from ontomine.query.dataset import Dataset
+    from ontomine.workspace.result import Result
+    from ontomine.workspace.stages import Workspace
+
+# Between them, these read all that later queries share.
+_WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(?a != 1) } LIMIT 1")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    work: Workspace
+    dataset: Dataset
+    recommendations_file: Path | None
+    commands: Mapping[str, Callable[..., Result]]  # those that requests may run on `work`
+
+    def warm(self) -> None:
+        """Do now, once, what each worker would otherwise do at its first request."""
+        self.dataset.subscribers.keep_in_memory()
+        for query in _WARMING:
+            self.dataset.query(query).to_arrow(self.dataset.names)
+        _ = self._recommendations
+
+    def locate(self, id: str) -> tuple[int, int]:
+        """The subscriber's block and row."""
+        graph = self.dataset.subscribers
+        number = graph.numbers([id]).get(id)
+        if number is None:
+            remedy = "`ontomine validate` lists those that were set aside."
+            raise NotFoundError(f"There is no subscriber with the id '{id}'. {remedy}")
+        block = int(np.searchsorted(graph.starts, number, "right")) - 1
+        return block, number - int(graph.starts[block])
+
+    def recommendations(self, id: str) -> list[dict[str, Any]]:
+        """The subscriber's rows of the run's table, which is in the order of the subscribers."""
+        block, row = self.locate(id)
+        links = [each.derived[RECOMMENDED] for each in self.dataset.subscribers.blocks]
+        span, before = links[block].span(row), sum(map(len, links[:block]))
+        found = self._recommendations.slice(before + span.start, len(span)).to_pylist()
+        for each in found:
+            each["label"] = self._label(each["offer"])
+            each["reasons"] = list(map(self._label, each["rules"]))
+        return list(found)
+
+    @cached_property
+    def _recommendations(self) -> pa.Table:
+        if self.recommendations_file is None:
+            return pa.table({})
+        schema = pq.ParquetFile(self.recommendations_file).schema
+        texts = [column.path for column in schema if column.physical_type == "BYTE_ARRAY"]
+        file = pq.ParquetFile(self.recommendations_file, read_dictionary=texts)
+        wanted = [name for name in file.schema_arrow.names if name != "subscriber"]
+        groups = [file.read_row_group(n, wanted) for n in range(file.num_row_groups)]
+        return pa.concat_tables(groups) if groups else pa.table({})
+
+    def _label(self, name: str) -> str:
+        names = self.dataset.names
+        iri = names.expand(name) if name.partition(":")[0] in names.prefixes else name
+        if iri in names.labels:
+            return names.labels[iri]
+        stored = self.dataset.store.oxigraph.quads_for_pattern(
+            ox.NamedNode(iri), ox.NamedNode(LABEL), None
+        )
+        return next(
+            (q.object.value for q in stored if isinstance(q.object, ox.Literal)), names.label(iri)
+        )
