@@ -42,7 +42,7 @@ def dissimilarities(old: Patterns, new: Patterns, traits: Bits) -> Iterator[tupl
     ids, elements = _distinct_elements(Patterns.joined([old, new]))
     old_ids, new_ids = ids[: old_spans[-1]], ids[old_spans[-1] :]
     longest = int(max(np.diff(old_spans).max(), np.diff(new_spans).max()))
-    rows = max(1, _BLOCK_CELLS // len(new))
+    rows = max(1, _BLOCK_CELLS // max(len(new), len(elements)))
 
     def block(start: int) -> tuple[int, Floats]:
         spans = old_spans[start : start + rows + 1]

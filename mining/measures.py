@@ -32,16 +32,14 @@ def _ratio(above: NDArray[Any], below: NDArray[Any], by_zero: float) -> Floats:
     )
 
 
-def wilson(a: Counts, r: Counts, sign: int) -> Floats:
+def wilson(a: NDArray[Any], r: NDArray[Any], sign: int) -> Floats:
     """The lower (-1) or upper (+1) end of the 95% score interval for a successes in r trials."""
     bound = (a + Z * Z / 2 + sign * Z * np.sqrt(a * (r - a) / r + Z * Z / 4)) / (r + Z * Z)
-    return np.asarray(np.clip(bound, a / r if sign > 0 else 0, 1 if sign > 0 else a / r))
+    return np.where(a == r, 1.0, bound) if sign > 0 else np.where(a == 0, 0.0, bound)  # exactly
 
 
-FORMULAS: dict[str, Callable[[Counts, Counts, Counts, int], NDArray[Any]]] = {
-    "count": lambda a, r, k, n: a,
-    "premise_count": lambda a, r, k, n: r,
-    "conclusion_count": lambda a, r, k, n: k,
+COUNTS = ("count", "premise_count", "conclusion_count")
+FORMULAS: dict[str, Callable[[Floats, Floats, Floats, int], Floats]] = {
     "support": lambda a, r, k, n: a / n,
     "confidence": lambda a, r, k, n: a / r,
     "confidence_low": lambda a, r, k, n: wilson(a, r, -1),
@@ -65,12 +63,14 @@ OF_UTILITY = ("w_gain", "u_gain", "d_sum", "uw_score", "euw_score")
 
 def names(rules: Rules) -> list[str]:
     """The measures that these rules have."""
-    return [*FORMULAS, *rules.extra]
+    return [*COUNTS, *FORMULAS, *rules.extra]
 
 
 def measure(rules: Rules, name: str) -> NDArray[Any]:
+    if name in COUNTS:
+        return np.asarray(getattr(rules, name))
     if name in FORMULAS:
-        return FORMULAS[name](rules.count, rules.premise_count, rules.conclusion_count, rules.size)
+        return FORMULAS[name](*rules.real_counts, rules.size)
     if name == "length":
         return rules.lengths()
     if name not in rules.extra:
@@ -101,27 +101,35 @@ def select(rules: Rules, settings: MiningSettings) -> Rules:
         meeting = np.all([test(measure(rules, name), n) for name, test, n in conditions], axis=0)
         rules, removed["where"] = rules.take(meeting), int(np.count_nonzero(~meeting))
     name = known(settings.sort or DEFAULT_SORT)
-    order = _ascending(measure(rules, name) * (1 if name in _SMALLER_IS_BETTER else -1))
+    values = measure(rules, name)
+    order = _descending(-values if name in _SMALLER_IS_BETTER else values)
     if name in OF_UTILITY:  # such scores ignore a rule's direction and strength, so ties abound
-        order = np.lexsort((-measure(rules, "confidence"), -measure(rules, name)))
+        order = np.lexsort((-measure(rules, "confidence"), -values))
     if settings.top is not None:
         order, removed["top"] = order[: settings.top], max(0, len(order) - settings.top)
     return rules.take(order).noting(removed=removed)
 
 
-def _ascending(values: NDArray[Any]) -> Counts:
-    """A stable argsort, from two of the unstable sorts that NumPy vectorises."""
-    values = np.where(np.isnan(values), np.inf, values)
-    order = np.argsort(values)
-    ordered, shift = values[order], len(values).bit_length()
-    order[1:] += np.cumsum(ordered[1:] != ordered[:-1]) << shift
-    order.sort()
-    return order & ((1 << shift) - 1)
+def _descending(values: NDArray[Any]) -> Counts:
+    """A stable argsort, NaN last. NumPy sorts numbers far faster than it sorts positions.
+
+    So each position takes the place of its value's last bits, and the few misplaced are mended.
+    """
+    values = 0.0 - values  # which is never -0.0
+    values[np.isnan(values)] = np.inf
+    low = (1 << len(values).bit_length()) - 1
+    keys: Counts = values.view(np.int64) & ~low
+    keys ^= (keys >> 63) & (2**63 - 1 - low)  # negative numbers are in reverse order
+    keys |= np.arange(len(values))
+    keys.sort()
+    keys &= low
+    ordered = values.take(keys)
+    return keys[np.argsort(ordered, kind="stable")] if (ordered[1:] < ordered[:-1]).any() else keys
 
 
 def known(name: str) -> str:
     """The measure with this name, in which _, - and a space are alike."""
-    measures = [*FORMULAS, "length", *OF_SIGNIFICANT, *OF_AUDIENCE, *OF_UTILITY]
+    measures = [*COUNTS, *FORMULAS, "length", *OF_SIGNIFICANT, *OF_AUDIENCE, *OF_UTILITY]
     spelt = {measure.replace(" ", "_"): measure for measure in measures}
     if found := spelt.get(re.sub("[ -]", "_", name.strip().lower())):
         return found

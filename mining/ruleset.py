@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import Rows
 from ontomine.mining.counting import PAD, Counts, Itemsets, padded
 from ontomine.ontology.signature import Attribute, Role
@@ -50,6 +51,11 @@ class Rules:
     def premises(self) -> Itemsets:
         return self.sets.take(self.set_numbers, axis=0)
 
+    @cached_property
+    def real_counts(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        """The three counts, converted once for all the measures."""
+        return self.count + 0.0, self.premise_count + 0.0, self.conclusion_count + 0.0
+
     def premise(self, rule: int) -> list[int]:
         return [a for a in self.sets[self.set_numbers[rule]].tolist() if a != PAD]
 
@@ -84,7 +90,9 @@ class Rules:
             shares = np.column_stack([renumbered[shares[:, 0]], shares[:, 1:]])
             shares = shares[shares[:, 0] >= 0]
             shares = shares[np.argsort(shares[:, 0], kind="stable")]
-        columns = {name: getattr(self, name)[chosen] for name in _COLUMNS}
+        each = in_parallel if len(self) > _MANY and not isinstance(chosen, slice) else map
+        taken = each(lambda name: getattr(self, name)[chosen], _COLUMNS)
+        columns = dict(zip(_COLUMNS, taken, strict=True))
         extra = {name: column[chosen] for name, column in self.extra.items()}
         return replace(self, **columns, extra=extra, shares=shares)
 
@@ -122,4 +130,5 @@ class Rules:
         return Rules(attributes, size, identity, **arrays, extra=extra, account=Account(**account))
 
 
+_MANY = 100_000  # rules, from which reordering them is worth several threads
 _COLUMNS = ("set_numbers", "conclusions", "count", "premise_count", "conclusion_count")

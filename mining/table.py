@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ontomine.base.partitions import in_parallel
 from ontomine.base.terms import Names
+from ontomine.cases.bits import Rows, kernel
 from ontomine.mining import measures
-from ontomine.mining.counting import PAD
+from ontomine.mining.counting import PAD, Itemsets
 from ontomine.mining.offers import parts
 from ontomine.mining.rdf import rule_iris
 from ontomine.mining.ruleset import Rules
@@ -37,46 +40,70 @@ class _Table:
 
     def batch(self, start: int) -> pa.RecordBatch:
         rules = self.rules.take(slice(start, start + _BATCH))
-        offers, requires = self._supply
+        offers, requires = self._supply(rules)
         columns = {
-            "premise": self._premises.take(rules.set_numbers),
-            "conclusion": self._terms.take(rules.conclusions),
-            "offers": offers.take(rules.conclusions),
-            "requires": requires.take(rules.conclusions),
+            "premise": self._premises(rules),
+            "conclusion": self._named(rules.conclusions),
+            "offers": offers,
+            "requires": requires,
         }
         for name in dict.fromkeys([*_LEADING, *measures.names(rules)]):
-            columns[name] = pa.array(measures.measure(rules, name), from_pandas=name in rules.extra)
+            values = measures.measure(rules, name)
+            kept = values if name in measures.COUNTS else _room(len(values), values.dtype)
+            kept[:] = values
+            columns[name] = pa.array(kept, from_pandas=name in rules.extra)
         if "audience" in rules.extra:
             rule, offer, count = rules.shares.T
             starts = rule.searchsorted(np.arange(len(rules) + 1)).astype(np.int32)
-            columns["share_offers"] = pa.ListArray.from_arrays(starts, self._terms.take(offer))
+            columns["share_offers"] = pa.ListArray.from_arrays(starts, self._named(offer))
             columns["shares"] = pa.ListArray.from_arrays(starts, count / rules.count[rule])
         if self.names:
             columns["label"] = pa.array(rules.labels(), pa.string())
             columns["rule"] = pa.array(rule_iris(rules), pa.string())
         return pa.record_batch(columns)
 
+    def _named(self, attributes: NDArray[Any]) -> pa.Array:
+        if self.names:
+            return self._terms.take(attributes)
+        # Baskets give millions of rules about a few items, whose names are then not copied.
+        return pa.DictionaryArray.from_arrays(attributes, self._terms, safe=False)
+
     @cached_property
     def _terms(self) -> pa.Array:
-        if self.names:
-            return pa.array([self.names.short(a.iri) for a in self.rules.attributes], pa.string())
-        # Baskets give millions of rules about a few items, whose names are then not copied.
-        labels = pa.array([attribute.label for attribute in self.rules.attributes], pa.string())
-        return pa.DictionaryArray.from_arrays(np.arange(len(labels), dtype=np.int32), labels)
+        names, attributes = self.names, self.rules.attributes
+        return pa.array([names.short(a.iri) if names else a.label for a in attributes], pa.string())
 
-    @cached_property
-    def _premises(self) -> pa.Array:
-        filled = self.rules.sets != PAD
-        offsets = np.append(0, np.count_nonzero(filled, axis=1).cumsum()).astype(np.int32)
-        return pa.ListArray.from_arrays(offsets, self._terms.take(self.rules.sets[filled]))
+    def _premises(self, rules: Rules) -> pa.Array:
+        offsets = np.zeros(len(rules) + 1, np.int32)
+        items = _room(len(rules) * rules.sets.shape[1], np.dtype(np.int32))
+        _unpad(rules.sets, rules.set_numbers, offsets, items)
+        return pa.ListArray.from_arrays(offsets, self._named(items[: offsets[-1]]))
 
-    @cached_property
-    def _supply(self) -> tuple[pa.Array, pa.Array]:
-        """By attribute: the offers that are each enough, and the parts that are all needed."""
-        needed: list[list[list[str]]] = [[]] * len(self.rules.attributes)
-        if self.signature and self.names:
-            for c in np.unique(self.rules.conclusions).tolist():
-                found = parts(self.signature, self.rules.attributes[c].iri)
-                needed[c] = [[self.names.short(offer) for offer in part] for part in found]
+    def _supply(self, rules: Rules) -> tuple[pa.Array, pa.Array]:
+        """The offers that are each enough, and the parts that are all needed."""
+        if not (self.signature and self.names):
+            empty, nothing = pa.array(np.zeros(len(rules) + 1, np.int32)), pa.array([], _TEXTS)
+            lists = pa.ListArray.from_arrays
+            return lists(empty, nothing.values), lists(empty, nothing)
+        conclusions, row = np.unique(rules.conclusions, return_inverse=True)
+        supply = (parts(self.signature, rules.attributes[c].iri) for c in conclusions)
+        needed = [[[self.names.short(o) for o in part] for part in each] for each in supply]
         offers = pa.array([n[0] if len(n) == 1 else () for n in needed], _TEXTS)
-        return offers, pa.array([n if len(n) > 1 else () for n in needed], pa.list_(_TEXTS))
+        requires = pa.array([n if len(n) > 1 else () for n in needed], pa.list_(_TEXTS))
+        return offers.take(row), requires.take(row)
+
+
+def _room(size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """From Arrow's pool. NumPy's small arrays take a page fault for every 4 KB that they keep."""
+    return np.frombuffer(pa.allocate_buffer(size * dtype.itemsize), dtype)
+
+
+@kernel
+def _unpad(sets: Itemsets, chosen: Rows, offsets: Rows, items: Rows) -> None:
+    end = np.uint64(0)
+    for rule in range(len(chosen)):
+        number = np.uint64(chosen[rule])
+        for d in range(sets.shape[1]):
+            items[end] = sets[number, d]
+            end += np.uint64(sets[number, d] != PAD)
+        offsets[rule + 1] = end

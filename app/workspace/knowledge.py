@@ -187,7 +187,7 @@ class Knowledge:
         names = Names({**self._shapes.prefixes, **self.names.prefixes}, self.names.labels)
         self._store.add(SHAPES, self._shapes.triples)
         shapes, catalogue = self._store.triples(SHAPES), self._store.triples(ONTOLOGY)
-        return Validator(shapes, catalogue, names, self.subscriber_class)
+        return Validator(shapes, catalogue, names, self.subscriber_class, source=self.source)
 
     def reasoner_for(self, ontology: Ontology, source: Source | None = None) -> Reasoner:
         """A reasoner with the project's signature, for this ontology and these subscribers."""

@@ -14,7 +14,7 @@ from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
 from ontomine.base.terms import MINE
 from ontomine.cases.event_times import is_period
-from ontomine.cases.tables import open_tables
+from ontomine.cases.tables import TABLE_EXTENSIONS, open_tables
 from ontomine.mining.sequence_input import History
 from ontomine.mining.sequence_items import Taxonomy
 from ontomine.mining.sequence_report import SequenceReport
@@ -151,12 +151,14 @@ def _is_range(side: Any) -> bool:
 
 
 def _stands_alone(work: Workspace, files: Sequence[Any]) -> bool:
-    """SPMF files need no project. With no project, any file is taken for one."""
-    if not all(isinstance(file, str | Path) for file in files):
-        return False
-    if work.inputs.file is not None and not work.inputs.file.exists():
-        return True
-    return any(Path(file).is_file() and is_spmf(Path(file)) for file in files)
+    """SPMF files need no project. With no project, any file but a table is taken for one."""
+    paths = [Path(file) for file in files if isinstance(file, str | Path)]
+    no_project = work.inputs.file is not None and not work.inputs.file.exists()
+    alone = no_project and any(path.suffix.lower() not in TABLE_EXTENSIONS for path in paths)
+    alone = alone or any(path.is_file() and is_spmf(path) for path in paths)
+    if alone and len(paths) < len(files):
+        raise InputError("An SPMF file is compared with another. Give one for each period.")
+    return alone
 
 
 def _taxonomy(work: Workspace) -> Taxonomy:

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from ontomine.shapes import delegation
+from ontomine.shapes.report import Part, Report
 from tests.shapes.support import (
     NAMES,
     by_pyshacl,
@@ -29,6 +30,18 @@ def test_compiled_results_are_those_of_pyshacl(seed, crossing, monkeypatch):
     assert results_in(split.triples()) == results_in(whole.triples())
     assert split.table(NAMES).read_all() == whole.table(NAMES).read_all()
     assert (split.set_aside, split.focus_counts) == (whole.set_aside, whole.focus_counts)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_saved_report_says_the_same(seed, tmp_path):
+    rng = random.Random(seed)
+    report = report_on(random_shapes(rng, True), partitioned(random_records(rng, 12), 5))
+    for number, part in enumerate(report.parts):
+        part.save(tmp_path / str(number))
+    loaded = Report([Part.load(tmp_path / str(n)) for n in range(len(report.parts))])
+    assert loaded.text(NAMES) == report.text(NAMES)
+    assert list(loaded.triples()) == list(report.triples())
+    assert loaded.table(NAMES).read_all() == report.table(NAMES).read_all()
 
 
 def test_shapes_about_one_subscriber_never_need_the_whole_graph():

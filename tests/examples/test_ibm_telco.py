@@ -1,0 +1,43 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from ontomine import Project
+from ontomine.examples.writing import HERE
+
+FILE = "Telco-Customer-Churn.csv"
+
+
+@pytest.fixture(scope="module")
+def folder(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("telco")
+    shutil.copytree(HERE / "ibm-telco", folder, dirs_exist_ok=True)
+    shutil.copy(shared / "data" / "ibm-telco" / FILE, folder)
+    return folder
+
+
+def test_the_file_runs_as_it_is_and_query_lists_its_rules(cli, folder):
+    assert "7,043 subscribers, 0 set aside" in cli("run", folder).err
+    query = "SELECT ?rule { [] a mine:Rule ; rdfs:label ?rule }"
+    listed = Project.open(folder).query(query=query).to_pandas()
+    assert 0 < len(listed) == len(Project.open(folder).mine().to_pandas())
+
+
+def test_features_equal_the_columns(folder):
+    data, context = pd.read_csv(folder / FILE), Project.open(folder).context().to_pandas()
+    streams = (data[["StreamingTV", "StreamingMovies"]] == "Yes").any(axis=1)
+    assert context[":HasStreaming"].tolist() == streams.tolist()
+    assert (
+        context[":PaysAutomatically"].tolist() == data.PaymentMethod.str.contains("auto").tolist()
+    )
+    assert context[":Elderly"].tolist() == (data.SeniorCitizen == 1).tolist()
+
+
+def test_nobody_is_offered_a_service_without_its_prerequisite(folder):
+    data, offers = pd.read_csv(folder / FILE), Project.open(folder).recommend(k=3).to_pandas()
+    rows = offers.merge(data, left_on="subscriber", right_on="customerID")
+    online = rows.offer.str.match(":(Online|Streaming|Device|Tech)")
+    assert online.any()
+    assert not (online & (rows.InternetService == "No")).any()
+    assert not ((rows.offer == ":MultipleLines") & (rows.PhoneService == "No")).any()
