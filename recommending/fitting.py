@@ -1,0 +1,159 @@
+"""Choose scoring rules and fit one weight to each, in rounds.
+
+A round grows rules from the residuals and then refits every weight. The penalty is a fixed prior,
+so it decides much where examples are few and little where they are many. It is quadratic near zero
+and linear beyond one, which leaves a strong rule its full weight.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontomine.base.partitions import in_parallel
+from ontomine.base.progress import track
+from ontomine.cases import bits
+from ontomine.recommending import growing, likelihood
+from ontomine.recommending.descent import Vector, minimise
+from ontomine.recommending.growing import Residuals
+from ontomine.recommending.likelihood import WHOLE, Examples, Pass
+from ontomine.recommending.rules import LONGEST, NONE, UNIT, Ints, ScoringRules, merged, single, whole
+
+PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
+FEWEST = 3  # examples, for an attribute to be in a rule with a premise
+PARENTS, CHILDREN = 3, 4  # rules that are lengthened for each conclusion, and ways for each
+FAINTEST = 0.1  # a weight of less than this many standard errors is dropped
+TASK = 128  # words
+
+
+class Effort(NamedTuple):
+    """A small job needs many weak rules, fitted closely. A large one shows its strong ones soon."""
+
+    rounds: int
+    steps: int  # of the optimiser, in a round
+    singles: int  # new rules with one attribute, for a conclusion in a round
+    rate: float  # of false discoveries, among these
+    longer_rate: float  # and among longer rules
+
+    @staticmethod
+    def of(examples: int, conclusions: int) -> "Effort":
+        rounds, steps = (5, 12) if examples <= 5000 else (4, 10) if examples <= 50_000 else (3, 8)
+        room = 100 / max(1, conclusions)
+        singles = int(np.clip(30 * room, 8, 40))
+        return Effort(rounds, steps, singles, min(3, 2 * room), min(3, room**3))
+
+
+class Fitter:
+    """`premises` and `conclusions` say which attributes a rule may have there."""
+
+    def __init__(
+        self, examples: Examples, premises: NDArray[np.bool_], conclusions: NDArray[np.bool_]
+    ) -> None:
+        self.examples = examples
+        choices, importance = examples.choices, examples.importance.astype(np.float64)
+        # What one observation weighs, given that examples differ in importance.
+        self.unit = float(np.square(importance).sum() / importance.sum())
+        true = choices.true[0]
+        self.rows = growing.list_rows(true * (premises & (bits.count(true.T) >= FEWEST)))
+        # Where records are long, more rules match at once, and each must say less.
+        offers = slice(choices.first, choices.first + len(choices.kinds))
+        holdings = bits.count(true[:, offers]).sum() / importance.size
+        self.penalties = PENALTIES * [1, *[np.clip(holdings / 6, 1, 2.5)] * LONGEST]
+        self.prior = np.zeros(len(premises))
+        self.prior[offers] = _popularity(examples)
+        self.wanted = np.flatnonzero(conclusions).astype(np.int32)
+        self.common = np.flatnonzero(conclusions & (_gains(examples) >= FEWEST)).astype(np.int32)
+        self.effort = Effort.of(np.count_nonzero(importance), len(self.common))
+
+    def fit(self) -> ScoringRules:
+        """Every conclusion has a rule with no premise, and these come first."""
+        rules = self._plain(self.wanted)
+        for _ in track(range(self.effort.rounds), "Fitting weights"):
+            lumps = np.concatenate([found.lumps for found in self.passes(rules, lumps=True)])
+            residuals = growing.by_conclusion(lumps, len(self.prior), self.unit)
+            rules = self._refit(self._grow(rules, residuals), residuals)
+        return rules
+
+    def passes(self, rules: ScoringRules, lumps: bool = False) -> list[Pass]:
+        words = np.arange(len(self.examples.hidden))
+        tasks = np.split(words, words[TASK::TASK])
+        if len(tasks) == 1:
+            return [likelihood.run(self.examples, words, rules, lumps)]
+        return list(in_parallel(lambda part: likelihood.run(self.examples, part, rules, lumps), tasks))
+
+    def _plain(self, conclusions: Ints) -> ScoringRules:
+        return single(np.full_like(conclusions, NONE), conclusions, whole(self.prior[conclusions]))
+
+    def _grow(self, rules: ScoringRules, residuals: Residuals) -> ScoringRules:
+        lengthen, effort = partial(growing.lengthen, self.rows, residuals), self.effort
+        new, ranks = lengthen(self._plain(self.common), effort.singles, effort.rate)
+        grown = [new]
+        for length in range(1, LONGEST):
+            promising = new.take(np.flatnonzero(ranks < (PARENTS if length == 1 else 1)))
+            parents = merged(rules.take(_heaviest(rules, length)), promising)
+            new, ranks = lengthen(parents, CHILDREN, effort.longer_rate)
+            grown.append(new)
+        return merged(rules, *grown)
+
+    def _refit(self, rules: ScoringRules, residuals: Residuals) -> ScoringRules:
+        """Premises are centred: as a weight rises, its conclusion's plain rule makes up for it."""
+        plain = rules.lengths == 0
+        anchor = np.searchsorted(self.wanted, rules.conclusions)
+        variance = growing.variances(self.rows, residuals, rules)
+        share = np.where(plain, 0, variance / (variance[anchor] + 1e-3))
+        penalty = self.penalties[rules.lengths]
+        curvature = variance * (1 - share) + penalty
+        centre = np.where(plain, self.prior[rules.conclusions], 0)
+        worth = self.examples.importance / (self.examples.sharpness * UNIT)
+
+        def weights(move: Vector) -> Vector:
+            return rules.weights / UNIT + move - np.bincount(anchor, move * share, len(move))
+
+        def loss(move: Vector) -> tuple[float, Vector]:
+            tried = weights(move)
+            found = self.passes(rules.weighted(whole(tried)))
+            fit = (np.concatenate([part.fit for part in found]) * worth).sum(dtype=np.float64)
+            slope = sum(part.gradient for part in found) / (WHOLE * self.unit)
+            bend = np.hypot(1, tried - centre)
+            gradient = penalty * (tried - centre) / bend - slope
+            return (penalty * bend).sum() - fit / self.unit, gradient - share * gradient[anchor]
+
+        fitted = weights(minimise(loss, curvature, self.effort.steps))
+        matters = plain | (np.abs(fitted) * np.sqrt(curvature) >= FAINTEST)
+        return rules.weighted(whole(fitted)).take(np.flatnonzero(matters))
+
+
+def _popularity(examples: Examples) -> Vector:
+    """The logarithm of how often each offer was the hidden one, where it was a candidate.
+
+    One that was never a candidate gets the mean of its kind, which its features then move.
+    """
+    choices = examples.choices
+    weights = examples.importance.ravel() / examples.importance[examples.importance > 0].mean()
+    chosen = np.bincount(examples.hidden.ravel(), weights, len(choices.kinds))
+    offered = bits.count(choices.eligible.T)
+    rates = np.log((chosen + 0.5) / (offered + 1))
+    for kind in np.unique(choices.kinds):
+        known = rates[(choices.kinds == kind) & (offered > 0)]
+        typical = known.mean() if len(known) else rates[offered > 0].min(initial=0)
+        rates[(choices.kinds == kind) & (offered == 0)] = typical
+    return np.asarray(rates)
+
+
+def _gains(examples: Examples) -> Vector:
+    """For each attribute, in how many examples the hidden offer may bring it."""
+    choices = examples.choices
+    hidden = np.bincount(examples.hidden[examples.importance > 0], minlength=len(choices.kinds))
+    each = np.repeat(hidden, np.diff(choices.starts))
+    gains = np.bincount(choices.changes, each, choices.true.shape[2]).astype(np.float64)
+    gains[choices.first : choices.first + len(hidden)] += hidden
+    return gains
+
+
+def _heaviest(rules: ScoringRules, length: int) -> NDArray[np.intp]:
+    """The rules of this length with the most weight, for each conclusion."""
+    found = np.flatnonzero((rules.lengths == length) & (np.abs(rules.weights) > UNIT // 10))
+    found = found[np.lexsort((-np.abs(rules.weights[found]), rules.conclusions[found]))]
+    conclusions = rules.conclusions[found]
+    return found[np.arange(len(found)) - np.searchsorted(conclusions, conclusions) < PARENTS]

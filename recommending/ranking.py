@@ -1,0 +1,103 @@
+"""The best eligible offers of each subscriber."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontomine.cases.bits import ONE, kernel, lowest_bit
+from ontomine.cases.records import Cases
+from ontomine.recommending.choices import Catalogue, held
+from ontomine.recommending.lanes import LANES, above, load
+from ontomine.recommending.rules import NONE, UNIT, Ints, ScoringRules
+from ontomine.recommending.scoring import BARRED, Choices, lanes, scores
+
+CELLS = 1 << 19  # scores that are held at a time
+# For some words, a number for each offer and lane: word × offer × lane, BARRED if not eligible.
+Scorer = Callable[[range], Ints]
+
+
+class Ranking(NamedTuple):
+    """row × rank. Of offers that tie, the one that is first by IRI comes first."""
+
+    offers: Ints  # NONE where no more are eligible
+    scores: Ints
+    gains: NDArray[np.float64] | None = None
+
+
+def chunks(choices: Choices) -> Iterator[range]:
+    step, words = max(1, CELLS // (len(choices.kinds) * LANES)), len(choices.eligible)
+    return (range(start, min(start + step, words)) for start in range(0, words, step))
+
+
+def best(choices: Choices, scorer: Scorer, k: int) -> Ranking:
+    """With a row for every lane."""
+    shape = (len(choices.eligible), min(k, len(choices.kinds)), LANES)
+    offers, keys = np.full(shape, NONE, np.int32), np.full(shape, BARRED, np.int32)
+    for words in chunks(choices):
+        _best(scorer(words), offers[words.start : words.stop], keys[words.start : words.stop])
+    return Ranking(*(np.ascontiguousarray(x.swapaxes(1, 2)).reshape(-1, shape[1]) for x in (offers, keys)))
+
+
+def rank(
+    cases: Cases, catalogue: Catalogue, choices: Choices, rules: ScoringRules, k: int,
+    nets: NDArray[np.float64] | None = None,
+) -> Ranking:  # fmt: skip
+    """The top k by score or, given each offer's net gain, by expected gain.
+
+    Shapes that are not compiled check only these. An offer that breaks one is struck from
+    `choices.eligible`, and the next takes its place.
+    """
+    passed = np.empty(0, np.int64)
+    while True:
+        if nets is None:
+            found = best(choices, lambda words: scores(choices, words, rules), k)
+        else:
+            found = _by_gain(choices, rules, k, nets)
+        found = Ranking(*(x if x is None else x[: len(cases)] for x in found))  # type: ignore[arg-type]  # each keeps its type
+        if not catalogue.validator.checks_late:
+            return found
+        rows, places = np.nonzero(found.offers != NONE)
+        pairs = np.setdiff1d(rows * len(choices.kinds) + found.offers[rows, places], passed)
+        rows, offers = np.divmod(pairs, len(choices.kinds))
+        taken = [catalogue.offers[o] for o in offers.tolist()]
+        broken = catalogue.validator.violates(cases, rows, taken, among=catalogue.offers)
+        if not broken.any():
+            return found
+        passed = np.union1d(passed, pairs[~broken])
+        struck = ~(ONE << (rows[broken] % LANES).astype(np.uint64))
+        np.bitwise_and.at(choices.eligible, (rows[broken] // LANES, offers[broken]), struck)
+
+
+def _by_gain(choices: Choices, rules: ScoringRules, k: int, nets: NDArray[np.float64]) -> Ranking:
+    """An offer's chance among the eligible, times its net gain less that of what it replaces."""
+    found = []
+    for words in chunks(choices):
+        scored = scores(choices, words, rules)
+        odds = np.exp((scored - scored.max(axis=1, keepdims=True)) / UNIT)
+        worth = lanes(held(choices)[words.start : words.stop]) * nets[:, None]
+        replaced = [worth[:, (choices.kinds == kind) & (kind > 0)].sum(axis=1) for kind in range(len(choices.true))]
+        gains = nets[:, None] - np.stack(replaced, axis=1)[:, choices.kinds]
+        gains = np.where(scored == BARRED, -np.inf, gains * odds / odds.sum(axis=1, keepdims=True))
+        order = np.lexsort((-scored, -gains), axis=1)[:, :k]
+        scored, gains = (np.take_along_axis(x, order, axis=1) for x in (scored, gains))
+        columns = np.where(scored == BARRED, NONE, order).astype(np.int32), scored, gains
+        found.append([x.swapaxes(1, 2).reshape(-1, order.shape[1]) for x in columns])
+    return Ranking(*(np.ascontiguousarray(np.concatenate(x)) for x in zip(*found, strict=True)))
+
+
+@kernel
+def _best(scores: Ints, offers: Ints, keys: Ints) -> None:
+    last = keys.shape[1] - 1
+    for w in range(len(scores)):
+        scored, leaders = scores[w], keys[w]
+        for o in range(len(scored)):
+            better = above(load(scored, o), load(leaders, last))
+            while better:
+                j, place = lowest_bit(better), last
+                better &= better - ONE
+                while place and leaders[place - 1, j] < scored[o, j]:
+                    leaders[place, j], offers[w, place, j] = leaders[place - 1, j], offers[w, place - 1, j]
+                    place -= 1
+                leaders[place, j], offers[w, place, j] = scored[o, j], o
