@@ -19,7 +19,7 @@ from ontomine.mining.changes import EMERGING, NONE, UNEXPECTED, Changes, Compari
 from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.sequence_data import Int64s
 from ontomine.mining.sequence_items import Alphabet
-from ontomine.mining.sequence_report import cut_note, describe
+from ontomine.mining.sequence_report import describe
 from ontomine.mining.sequence_settings import KINDS, ChangeSettings
 
 SHOWN = 5  # of each kind
@@ -143,7 +143,7 @@ class ChangeReport:
         changes = self._first_of_each_kind(most and most // len(KINDS))
         options = self.settings.model_dump(mode="json")
         run = rdf.run_iri("changes", self.identity, options)
-        caps = cut_note(len(changes), len(self.changes), "changes")
+        caps = rdf.cut_note(len(changes), len(self.changes), "changes")
         size = self.periods.sizes[1]
         head = rdf.run_triples(run, "changes", size, options, caps, (), self.identity)
 

@@ -82,6 +82,11 @@ def run_triples(
     yield program, LABEL, Literal(f"ontomine {version('ontomine')}")
 
 
+def cut_note(shown: int, total: int, noun: str) -> list[str]:
+    note = f"The published graph has {shown:,} of the {total:,} {noun}. -o FILE.ttl writes all."
+    return [note] if shown < total else []
+
+
 def graph(
     rules: Rules,
     settings: MiningSettings,

@@ -65,7 +65,7 @@ class SequenceReport:
         patterns = self.patterns.take(np.arange(len(self.patterns))[:most])
         options = self.settings.model_dump(mode="json")
         run = rdf.run_iri("sequences", self.identity, options)
-        caps = cut_note(len(patterns), len(self.patterns), "patterns")
+        caps = rdf.cut_note(len(patterns), len(self.patterns), "patterns")
         head = rdf.run_triples(run, "sequences", self.size, options, caps, (), self.identity)
         measures: dict[str, Column] = {
             MINE + "count": patterns.counts,
@@ -89,11 +89,6 @@ def thresholds(settings: PatternSettings) -> str:
     if settings.max_length:
         text += f", at most {counted(settings.max_length, 'item')} long"
     return text
-
-
-def cut_note(shown: int, total: int, noun: str) -> list[str]:
-    note = f"The published graph has {shown:,} of the {total:,} {noun}. -o FILE.ttl writes all."
-    return [note] if shown < total else []
 
 
 def describe(

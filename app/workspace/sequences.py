@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-from pyarrow import feather
-
 from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
-from ontomine.base.terms import MINE
 from ontomine.cases.event_times import is_period
 from ontomine.cases.tables import TABLE_EXTENSIONS, open_tables
 from ontomine.mining.sequence_input import History
@@ -22,6 +18,7 @@ from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.mining.spmf import is_spmf
 from ontomine.ontology.model import Ontology
+from ontomine.workspace.analyses import saved, unsaved
 from ontomine.workspace.events import event_settings, events_digest, events_of, source_digest
 from ontomine.workspace.result import Result
 
@@ -29,7 +26,6 @@ if TYPE_CHECKING:
     from ontomine.mining.change_report import ChangeReport
     from ontomine.workspace.stages import Workspace
 
-MOST_PUBLISHED = 20_000  # patterns or changes, since every query loads the published graphs
 _OF_EVENTS = ("element", "zone")
 _OF_SEQUENCES = (*_OF_EVENTS, "over", "level", "max_gap")
 _OF_MINING = ("min_support", "min_count", "min_confidence", "max_length", "keep")
@@ -43,7 +39,7 @@ def sequences(work: Workspace, input: Any, options: Options) -> Result:
         _refuse(of_events, "an SPMF file has no times")
         history, settings = History.of_file(Path(input)), SequenceSettings().override(**own)
         identity = source_digest(work, input)
-        return _unsaved(SequenceReport.mine(history, Taxonomy(Ontology()), settings, identity))
+        return unsaved(SequenceReport.mine(history, Taxonomy(Ontology()), settings, identity))
     settings = work.settings.sequences.override(**own)
     events = event_settings(work).override(**of_events)
     identity = digest(work.basis, _digests(work, [input]), events.element, events.zone)
@@ -53,7 +49,7 @@ def sequences(work: Workspace, input: Any, options: Options) -> Result:
         taxonomy = Taxonomy(work.stated) if settings.over == ("items",) else _taxonomy(work)
         return SequenceReport.mine(history, taxonomy, settings, identity)
 
-    return _saved(work, "sequences", [identity, _dump(settings)], analyse)
+    return saved(work, "sequences", [identity, _dump(settings)], analyse)
 
 
 def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Options) -> Result:
@@ -74,9 +70,7 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
         _refuse(of_events, "an SPMF file has no times")
         settings, identity = ChangeSettings().override(**own), digest(_digests(work, files))
         histories, taxonomy = [History.of_file(Path(side)) for side in sides], Taxonomy(Ontology())
-        return _unsaved(
-            compare_histories(histories, taxonomy, settings, MiningSettings(), identity)
-        )
+        return unsaved(compare_histories(histories, taxonomy, settings, MiningSettings(), identity))
     settings = work.settings.changes.override(**own)
     events = event_settings(work).override(**of_events)
     ranges = [side if _is_range(side) else None for side in sides]
@@ -95,9 +89,7 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
             histories, _taxonomy(work), settings, work.settings.mining, identity
         )
 
-    return _saved(
-        work, "changes", [identity, _dump(settings), _dump(work.settings.mining)], analyse
-    )
+    return saved(work, "changes", [identity, _dump(settings), _dump(work.settings.mining)], analyse)
 
 
 def _rule_changes(work: Workspace, sides: Sequence[Any], options: Options) -> Result:
@@ -123,7 +115,7 @@ def _rule_changes(work: Workspace, sides: Sequence[Any], options: Options) -> Re
         return compare_snapshots(contexts, _taxonomy(work), settings, mining, identity, about)
 
     key = [identity, _dump(settings), _dump(work.settings.validation)]
-    return _saved(work, "rule-changes", key, analyse)
+    return saved(work, "rule-changes", key, analyse)
 
 
 def _subject(work: Workspace, side: Any) -> str:
@@ -185,28 +177,3 @@ def _split(options: Options, keys: Sequence[str]) -> tuple[dict[str, Any], dict[
 def _refuse(options: Options, reason: str) -> None:
     for key in options:
         raise InputError(f"--{key.replace('_', '-')} does not apply: {reason}. Leave it out.")
-
-
-def _unsaved(report: SequenceReport | ChangeReport) -> Result:
-    return Result(report.table, report.summary(), lambda: report.graph().triples())
-
-
-def _saved(
-    work: Workspace, name: str, key: object, analyse: Callable[[], SequenceReport | ChangeReport]
-) -> Result:
-    report = cache(analyse)
-
-    def build(folder: Path) -> None:
-        graph = report().graph(MOST_PUBLISHED)
-        graph.write(folder / f"{name}.ttl", report().alphabet.taxonomy.ontology)
-        feather.write_feather(report().table(), folder / "table.arrow")
-        caps = [str(getattr(o, "lexical", o)) for _, p, o in graph.head if p == MINE + "cap"]
-        (folder / "summary.txt").write_text("\n".join([report().summary(), *caps]), "utf-8")
-
-    def table() -> pa.Table:
-        return feather.read_table(folder / "table.arrow")
-
-    folder = work.entry(name, key, build)
-    work.publish(folder / f"{name}.ttl")
-    summary = (folder / "summary.txt").read_text("utf-8")
-    return Result(table, summary, lambda: report().graph().triples(), work.stated.names.prefixes)
