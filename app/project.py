@@ -11,11 +11,15 @@ from ontomine.base.errors import as_input_errors
 from ontomine.commands import (
     changes,
     context,
+    evaluate,
     example,
+    explain,
     export,
     init,
+    lattice,
     mine,
     query,
+    recommend,
     sequences,
     validate,
 )
@@ -83,10 +87,15 @@ class Project:
 
     context = _method(context.context)
     mine = _method(mine.mine)
+    recommend = _method(recommend.recommend)
+    explain = _method(explain.explain)
+    evaluate = _method(evaluate.evaluate)
     query = _method(query.query)
     export = _method(export.export)
     changes = _method(changes.changes)
     example = staticmethod(example.example)
     init = staticmethod(init.init)
+    implications = _method(lattice.implications)
+    lattice = _method(lattice.lattice)
     sequences = _method(sequences.sequences)
     validate = _method(validate.validate)

@@ -17,12 +17,12 @@ from benchmarks.harness import Bench
 from benchmarks.recommending_projects import PUBLIC
 from ontomine import Project
 from ontomine.cases import bits
-from ontomine.commands.evaluate import trial_of
 from ontomine.ontology.signature import Role
 from ontomine.recommending import evaluation, hiding, training
 from ontomine.recommending.evaluation import FITTED, Trial
 from ontomine.recommending.ranking import best
 from ontomine.recommending.scoring import scores
+from ontomine.workspace.evaluations import trial_of
 
 
 def run(bench: Bench) -> None:
@@ -38,7 +38,7 @@ def _projects(bench: Bench) -> Iterator[tuple[str, Project]]:
     yield "paper-size month", Project.open(bench.project(100_000), bench.folder())
     for name, (folder, build) in PUBLIC.items():
         if bench.data and (bench.data / folder).is_dir():
-            yield name, build(bench.data / folder, bench.folder(), bench.scale)
+            yield name, build(bench.data / folder, bench.folder())
         else:
             bench.skip(f"Hit rate at 3, {name}", f"needs {folder} in the data folder")
 
@@ -62,7 +62,9 @@ def _cold_start(bench: Bench, trial: Trial) -> None:
     new = np.array([bool(offer.exclusive) for offer in catalogue.offers])
     new &= np.arange(len(new)) % 10 == 0
     offers = np.array(catalogue.span(Role.OFFER))
-    holds = bits.unpack(np.bitwise_or.reduce(trial.context.blocks[0].true[offers[new]]), len(trial.train))
+    holds = bits.unpack(
+        np.bitwise_or.reduce(trial.context.blocks[0].true[offers[new]]), len(trial.train)
+    )
     cold = replace(trial, train=trial.train.select(~holds))
     rules = training.train(cold.examples, catalogue, settings)
     asked = hiding.questions(trial.test, catalogue, settings.seed, settings.examples)
@@ -75,7 +77,9 @@ def _cold_start(bench: Bench, trial: Trial) -> None:
     rate = evaluation.measures(found[counted], asked.hidden[counted], new.sum())["hit_rate"]
     candidates = bits.unpack(choices.eligible.T, len(asked)).sum(axis=0)[counted]
     chance = np.minimum(1, 3 / candidates).mean()
-    return bench.report(f"{job} ({counted.sum():,} tested)", f"{rate:.3f}; {rate / chance:.1f}× chance")
+    return bench.report(
+        f"{job} ({counted.sum():,} tested)", f"{rate:.3f}; {rate / chance:.1f}× chance"
+    )
 
 
 def _matching(trial: Trial, asked: hiding.Questions) -> Any:

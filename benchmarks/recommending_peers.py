@@ -26,14 +26,19 @@ def scorers(trial: Trial) -> Iterator[tuple[str, Scorer]]:
     from sklearn.linear_model import LogisticRegression
 
     train = trial.examples
-    inputs = [_attributes(trial, asked.choices.true[0].T, len(asked)) for asked in (train, trial.asked)]
+    inputs = [
+        _attributes(trial, asked.choices.true[0].T, len(asked)) for asked in (train, trial.asked)
+    ]
     whole = _attributes(trial, trial.context.blocks[0].true, len(trial.train))
     for penalty in (10, 30, 100, 300, 1000, 3000):
         yield "EASE", _scorer(trial, _ease(trial, whole, inputs[1], penalty))
     for c in (0.01, 0.1, 1):
         model = LogisticRegression(C=c, max_iter=100)
         yield "logistic regression", _scorer(trial, _classify(trial, train, model.fit, *inputs))
-    numbers = _numbers(trial, trial.train)[train.subscribers], _numbers(trial, trial.test)[trial.asked.subscribers]
+    numbers = (
+        _numbers(trial, trial.train)[train.subscribers],
+        _numbers(trial, trial.test)[trial.asked.subscribers],
+    )
     richer = [_beside(*pair) for pair in zip(inputs, numbers, strict=True)]
     for leaves in (4, 12):
         trees = LGBMClassifier(
@@ -78,7 +83,9 @@ def _ease(trial: Trial, train: Any, test: Any, penalty: float) -> Any:
     return test @ weights[:, trial.catalogue.span(Role.OFFER)].astype(np.float32)
 
 
-def _classify(trial: Trial, asked: hiding.Questions, fit: Callable[..., Any], train: Any, test: Any) -> Any:
+def _classify(
+    trial: Trial, asked: hiding.Questions, fit: Callable[..., Any], train: Any, test: Any
+) -> Any:
     """One classifier a kind, from a subscriber less an offer to that offer."""
     kinds = trial.choices.kinds
     chances = np.zeros((test.shape[0], len(kinds)), np.float32)

@@ -35,7 +35,9 @@ def with_affinity(rules: ScoringRules, services: NDArray[np.int32], held: Bits) 
         excess[service] = 0
         near = np.argsort(-excess, kind="stable")[: min(NEIGHBOURS, int((excess > 0).sum()))]
         slopes = _slopes(held[[*near, service]], importance)
-        found.append(single(services[near], services[[service] * len(near)], whole(strength * slopes)))
+        found.append(
+            single(services[near], services[[service] * len(near)], whole(strength * slopes))
+        )
     return merged(rules, *found)
 
 
@@ -45,4 +47,6 @@ def _slopes(columns: Bits, importance: NDArray[np.float32]) -> NDArray[np.float6
     products = ((held * importance) @ held.T).astype(np.float64)
     totals = products.diagonal()
     spread = (products - np.outer(totals, totals) / importance.sum(dtype=np.float64)) / _PARTS
-    return np.asarray(np.linalg.solve(spread[:-1, :-1] + RIDGE * np.eye(len(held) - 1), spread[:-1, -1]))
+    return np.asarray(
+        np.linalg.solve(spread[:-1, :-1] + RIDGE * np.eye(len(held) - 1), spread[:-1, -1])
+    )

@@ -38,7 +38,9 @@ def split(context: Context, settings: RecommendingSettings) -> tuple[Cases, Case
     bounds = (0, trained), (1 - tested, 1)
     train, test = (sampling.sample(context, settings.seed, *between) for between in bounds)
     if not (len(train) and len(test)):
-        raise InputError("There are too few subscribers to split. Add more, or change --test-share.")
+        raise InputError(
+            "There are too few subscribers to split. Add more, or change --test-share."
+        )
     return train, test
 
 
@@ -67,7 +69,9 @@ class Trial:
 
     @cached_property
     def examples(self) -> hiding.Questions:
-        return hiding.questions(self.train, self.catalogue, self.settings.seed, self.settings.examples)
+        return hiding.questions(
+            self.train, self.catalogue, self.settings.seed, self.settings.examples
+        )
 
     @cached_property
     def asked(self) -> hiding.Questions:
@@ -119,7 +123,7 @@ class Trial:
             name: measures(
                 offers[rows],
                 self.asked.hidden[rows],
-                np.count_nonzero(offered & (exclusive == (name == "plans"))),
+                int(np.count_nonzero(offered & (exclusive == (name == "plans")))),
             )
             for name, rows in self.groups.items()
         }
@@ -133,7 +137,9 @@ def measures(offers: Ints, hidden: NDArray[np.intp], candidates: int) -> dict[st
     return {
         "subscribers": len(hidden),
         **_share("hit_rate", int(found.sum()), len(hidden)),
-        **{"ndcg": ndcg, "ndcg_low": max(0.0, ndcg - margin), "ndcg_high": min(1.0, ndcg + margin)},
+        "ndcg": ndcg,
+        "ndcg_low": max(0.0, ndcg - margin),
+        "ndcg_high": min(1.0, ndcg + margin),
         **_share("coverage", len(np.unique(offers[offers != NONE])), candidates),
     }
 

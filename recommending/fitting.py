@@ -18,7 +18,16 @@ from ontomine.recommending import growing, likelihood
 from ontomine.recommending.descent import Vector, minimise
 from ontomine.recommending.growing import Residuals
 from ontomine.recommending.likelihood import WHOLE, Examples, Pass
-from ontomine.recommending.rules import LONGEST, NONE, UNIT, Ints, ScoringRules, merged, single, whole
+from ontomine.recommending.rules import (
+    LONGEST,
+    NONE,
+    UNIT,
+    Ints,
+    ScoringRules,
+    merged,
+    single,
+    whole,
+)
 
 PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
 FEWEST = 3  # examples, for an attribute to be in a rule with a premise
@@ -64,7 +73,7 @@ class Fitter:
         self.prior[offers] = _popularity(examples)
         self.wanted = np.flatnonzero(conclusions).astype(np.int32)
         self.common = np.flatnonzero(conclusions & (_gains(examples) >= FEWEST)).astype(np.int32)
-        self.effort = Effort.of(np.count_nonzero(importance), len(self.common))
+        self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common))
 
     def fit(self) -> ScoringRules:
         """Every conclusion has a rule with no premise, and these come first."""
@@ -80,7 +89,9 @@ class Fitter:
         tasks = np.split(words, words[TASK::TASK])
         if len(tasks) == 1:
             return [likelihood.run(self.examples, words, rules, lumps)]
-        return list(in_parallel(lambda part: likelihood.run(self.examples, part, rules, lumps), tasks))
+        return list(
+            in_parallel(lambda part: likelihood.run(self.examples, part, rules, lumps), tasks)
+        )
 
     def _plain(self, conclusions: Ints) -> ScoringRules:
         return single(np.full_like(conclusions, NONE), conclusions, whole(self.prior[conclusions]))

@@ -12,9 +12,9 @@ import numpy as np
 
 from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import ONE, Bits, kernel
+from ontomine.recommending.lanes import LANES
 from ontomine.recommending.likelihood import WHOLE, Floats, Longs
 from ontomine.recommending.rules import LONGEST, Ints, ScoringRules
-from ontomine.recommending.lanes import LANES
 from ontomine.recommending.scoring import matching
 
 CELLS = 1 << 18  # rules × attributes that one task tests

@@ -46,7 +46,7 @@ def questions(cases: Cases, catalogue: Catalogue, seed: int, most: int) -> Quest
     order = np.lexsort((sampling.mixed(sampling.lots(cases.ids, seed)[rows], hidden), rows))
     hidden, rows = hidden[order], rows[order]
     turn = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    asked = turn < max(1, np.bincount(turn).cumsum().searchsorted(most, "right"))
+    asked = turn < max(1, int(np.bincount(turn).cumsum().searchsorted(most, "right")))
     # Words in which all hide the same kind have fewer candidates between them.
     kinds = np.unique([offer.exclusive or "" for offer in catalogue.offers], return_inverse=True)[1]
     order = np.argsort(kinds[hidden[asked]], kind="stable")

@@ -47,7 +47,9 @@ def run(examples: Examples, words: Longs, rules: ScoringRules, lumps: bool = Fal
     fit, level = np.zeros((2, len(words), LANES), np.float32)
     # A row's residuals come to at most two, and each passes to all that its offer changes.
     most = 2 * (WHOLE // LUMP) * (1 + int(np.diff(choices.starts).max(initial=0)))
-    found = np.empty((len(words) * LANES * min(most, attributes) + attributes if lumps else 0, 3), np.int32)
+    found = np.empty(
+        (len(words) * LANES * min(most, attributes) + attributes if lumps else 0, 3), np.int32
+    )
     scratch = _Scratch(
         aligned(attributes), aligned(offers), aligned(offers).view(np.float32),
         np.zeros(attributes, np.int32),
@@ -148,9 +150,9 @@ def _attribute(choices: Choices, w: int, of_offers: Ints, residuals: Ints) -> No
             residual = load(of_offers, o)
             store(residuals, first + o, plus(load(residuals, first + o), residual))
             for entry in range(np.uint32(starts[o]), np.uint32(starts[o + 1])):
-                a, column = np.uint32(changes[entry]), columns[entry]
+                c, column = np.uint32(changes[entry]), columns[entry]
                 if column == NONE:
-                    passed = where(~now[a], residual)
+                    passed = where(~now[c], residual)
                 else:
-                    passed = change(residual, now[a], after[w, column])
-                store(residuals, a, plus(load(residuals, a), passed))
+                    passed = change(residual, now[c], after[w, column])
+                store(residuals, c, plus(load(residuals, c), passed))

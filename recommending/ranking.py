@@ -1,7 +1,7 @@
 """The best eligible offers of each subscriber."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +37,12 @@ def best(choices: Choices, scorer: Scorer, k: int) -> Ranking:
     offers, keys = np.full(shape, NONE, np.int32), np.full(shape, BARRED, np.int32)
     for words in chunks(choices):
         _best(scorer(words), offers[words.start : words.stop], keys[words.start : words.stop])
-    return Ranking(*(np.ascontiguousarray(x.swapaxes(1, 2)).reshape(-1, shape[1]) for x in (offers, keys)))
+    return Ranking(_by_row(offers), _by_row(keys))
+
+
+def _by_row(ranked: NDArray[Any]) -> NDArray[Any]:
+    """From word × rank × lane."""
+    return ranked.swapaxes(1, 2).copy().reshape(-1, ranked.shape[1])
 
 
 def rank(
@@ -77,14 +82,17 @@ def _by_gain(choices: Choices, rules: ScoringRules, k: int, nets: NDArray[np.flo
         scored = scores(choices, words, rules)
         odds = np.exp((scored - scored.max(axis=1, keepdims=True)) / UNIT)
         worth = lanes(held(choices)[words.start : words.stop]) * nets[:, None]
-        replaced = [worth[:, (choices.kinds == kind) & (kind > 0)].sum(axis=1) for kind in range(len(choices.true))]
+        replaced = [
+            worth[:, (choices.kinds == kind) & (kind > 0)].sum(axis=1)
+            for kind in range(len(choices.true))
+        ]
         gains = nets[:, None] - np.stack(replaced, axis=1)[:, choices.kinds]
         gains = np.where(scored == BARRED, -np.inf, gains * odds / odds.sum(axis=1, keepdims=True))
         order = np.lexsort((-scored, -gains), axis=1)[:, :k]
         scored, gains = (np.take_along_axis(x, order, axis=1) for x in (scored, gains))
         columns = np.where(scored == BARRED, NONE, order).astype(np.int32), scored, gains
-        found.append([x.swapaxes(1, 2).reshape(-1, order.shape[1]) for x in columns])
-    return Ranking(*(np.ascontiguousarray(np.concatenate(x)) for x in zip(*found, strict=True)))
+        found.append(list(map(_by_row, columns)))
+    return Ranking(*map(np.concatenate, zip(*found, strict=True)))
 
 
 @kernel
@@ -98,6 +106,9 @@ def _best(scores: Ints, offers: Ints, keys: Ints) -> None:
                 j, place = lowest_bit(better), last
                 better &= better - ONE
                 while place and leaders[place - 1, j] < scored[o, j]:
-                    leaders[place, j], offers[w, place, j] = leaders[place - 1, j], offers[w, place - 1, j]
+                    leaders[place, j], offers[w, place, j] = (
+                        leaders[place - 1, j],
+                        offers[w, place - 1, j],
+                    )
                     place -= 1
                 leaders[place, j], offers[w, place, j] = scored[o, j], o

@@ -39,7 +39,9 @@ def citations(choices: Choices, rules: ScoringRules, rows: Longs, offers: Ints) 
     order = order[np.lexsort((-rules.weights[order], rules.conclusions[order]))]
     starts = rules.conclusions[order].searchsorted(np.arange(attributes + 1))
     concluding = Lists(starts.astype(np.int32), order.astype(np.int32))
-    plain = rules.conclusions[rules.lengths == 0].searchsorted(np.arange(attributes)).astype(np.int32)
+    plain = (
+        rules.conclusions[rules.lengths == 0].searchsorted(np.arange(attributes)).astype(np.int32)
+    )
     cited = _room(len(rows), len(rows) * CITED + 1)
     _cite(choices, rows, offers, rules.premises, rules.weights, concluding, plain, cited)
     return _trimmed(cited)

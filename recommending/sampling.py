@@ -20,7 +20,9 @@ Hashes = NDArray[np.uint64]
 
 def mixed(hashes: Hashes, salt: Any) -> Hashes:
     """Other hashes for each salt, by the finaliser of SplitMix64."""
-    state = hashes + (np.array(salt, np.uint64, ndmin=1) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    state = hashes + (np.array(salt, np.uint64, ndmin=1) + np.uint64(1)) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.asarray(state ^ (state >> np.uint64(31)))

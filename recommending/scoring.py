@@ -56,7 +56,7 @@ def _scores(
 
 
 @kernel
-def matching(true: Bits, w: int, premises: Ints, rule: int) -> np.uint64:
+def matching(true: Bits, w: int, premises: Ints, rule: int | np.int64) -> np.uint64:
     """The lanes of word w in which the rule's premise holds."""
     word = ~np.uint64(0)
     for place in range(LONGEST):
@@ -96,10 +96,10 @@ def score(
             if kinds[o] == kind and eligible[w, o]:
                 total = plus(dropped, load(worth, first + o))
                 for entry in range(np.uint32(starts[o]), np.uint32(starts[o + 1])):
-                    a, column = np.uint32(changes[entry]), columns[entry]
+                    c, column = np.uint32(changes[entry]), columns[entry]
                     if column == NONE:
-                        total = plus(total, where(~without[a], load(worth, a)))
+                        total = plus(total, where(~without[c], load(worth, c)))
                     else:
-                        total = plus(total, change(load(worth, a), without[a], after[w, column]))
+                        total = plus(total, change(load(worth, c), without[c], after[w, column]))
                 barred = where(~eligible[w, o], same(BARRED))
                 store(scores, o, plus(where(eligible[w, o], total), barred))

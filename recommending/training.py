@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ontomine.base.errors import InputError
 from ontomine.cases import bits
 from ontomine.cases.context import Context
-from ontomine.cases.records import Cases
 from ontomine.ontology.signature import Role
 from ontomine.recommending import hiding
 from ontomine.recommending.affinity import with_affinity
@@ -38,7 +37,7 @@ def _examples(asked: hiding.Questions, catalogue: Catalogue) -> Examples:
     if not answerable.any():
         raise InputError(
             "No offer that is held could be taken again by its holder, so there is nothing to "
-            "learn. Check the axioms and shapes with `ontomine explain --subscriber ID --offer TERM`."
+            "learn. See why with `ontomine explain --subscriber ID --offer TERM`."
         )
     # An offer that nobody holds was never turned down, as it may be new.
     candidates[:, np.bincount(asked.hidden[answerable], minlength=candidates.shape[1]) == 0] = 0
@@ -64,7 +63,9 @@ def train(
 ) -> ScoringRules:
     """No rule is about an attribute that is left out."""
     allowed = np.array([attribute.iri not in left_out for attribute in catalogue.attributes])
-    fitter = Fitter(_examples(asked, catalogue), allowed, allowed & (np.arange(len(allowed)) >= catalogue.first))
+    fitter = Fitter(
+        _examples(asked, catalogue), allowed, allowed & (np.arange(len(allowed)) >= catalogue.first)
+    )
     services = np.flatnonzero(asked.choices.kinds == 0).astype(np.int32)
     rules = with_affinity(fitter.fit(), services + catalogue.first, asked.held[services])
     return _with_loyalty(rules, fitter, settings.switching)

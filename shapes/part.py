@@ -37,6 +37,14 @@ class Part:
     shapes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # → its name, its targets
     notes: Sequence[str] = ()
 
+    def about(self, id: str) -> "Part":
+        """With only the findings on one row."""
+        rows = [row for row, other in enumerate(self.ids.to_pylist()) if other == id]
+        picked = (f.pick(np.flatnonzero(np.isin(f.rows, rows))) for f in self.findings)
+        findings = [f for f in picked if len(f.rows)]
+        violating = any(f.cause.severity == "Violation" for f in findings)
+        return replace(self, findings=findings, size=1, violating=int(violating))
+
     def save(self, path: Path) -> None:
         """Each array is a column of the only row; the rest is JSON in the schema."""
         arrays = [self.ids]

@@ -55,9 +55,10 @@ def project_recommendations(
 
 def published_settings(work: Workspace) -> RecommendingSettings:
     """The settings of the last `recommend` or `run`, unless the project has changed since."""
-    from ontomine.workspace.recommendations import TURTLE
+    from ontomine.workspace.recommendations import TABLE, TURTLE
 
-    shown = work.results.published().get(TURTLE)
+    published = work.results.published()
+    shown = published.get(TABLE) or published.get(TURTLE)
     current = shown is not None and shown.basis == work.basis
     return work.settings.recommending.override(
         **(shown.options.get("overrides", {}) if shown and current else {})

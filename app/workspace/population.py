@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ontomine.base.cluster import spread
 from ontomine.base.digest import digest
+from ontomine.base.errors import InputError
 from ontomine.base.partitions import Partitions
 from ontomine.cases import bits
 from ontomine.cases.bits import Bits, Mask
@@ -31,7 +32,22 @@ _DOING = "Validating and reasoning"
 @dataclass(frozen=True)
 class Population:
     context: Context  # every class and attribute, of the subscribers that were not set aside
-    report: Report
+    report: Report  # its first parts are those of the partitions
+    source: Source
+    ids: Partitions[pa.Array]  # of all rows, kept or not
+
+    def find(self, id: str) -> tuple[Cases, Report]:
+        """One subscriber's record and findings, also if it was set aside."""
+        import pyarrow.compute as pc
+
+        for number, row in enumerate(self.ids.map(pc.index, id)):
+            if row.as_py() >= 0:
+                cases = self.source.cases[number]
+                own = np.arange(len(cases)) == row.as_py()
+                return cases.select(own), Report([self.report.parts[number].about(id)])
+        first = next((ids[0].as_py() for ids in self.ids if len(ids)), None)
+        remedy = "" if first is None else f" Give it as in the table, such as {first}."
+        raise InputError(f"There is no subscriber with the id '{id}'.{remedy}")
 
 
 @dataclass(frozen=True)
@@ -81,7 +97,8 @@ def on_cluster(source: Source, validator: Validator, reasoner: Reasoner, at: str
     source.check_ids([account.ids for account in accounts])
     blocks, facts = examined.derive(attrgetter("block")), [account.facts for account in accounts]
     report = Report([*(account.part for account in accounts), validator.check_catalogue()])
-    return Population(_context(source, reasoner.attributes, blocks, facts), report)
+    ids = Partitions.of(account.ids for account in accounts)
+    return Population(_context(source, reasoner.attributes, blocks, facts), report, source, ids)
 
 
 def save(source: Source, validator: Validator, reasoner: Reasoner, folder: Path) -> None:
@@ -118,7 +135,12 @@ def load(source: Source, attributes: tuple[Attribute, ...], folder: Path) -> Pop
     ]
     parts = [stem.with_suffix(".report") for stem in (*stems, folder / "catalogue")]
     report = Report([Part.load(part) for part in parts])
-    return Population(_context(source, attributes, Partitions(blocks), facts), report)
+    ids = Partitions.of(stems).derive(lambda stem: _open_ids(stem).get_batch(0).column(0))
+    return Population(_context(source, attributes, Partitions(blocks), facts), report, source, ids)
+
+
+def _open_ids(stem: Path) -> pa.ipc.RecordBatchFileReader:
+    return pa.ipc.open_file(pa.memory_map(str(stem.with_suffix(".ids"))))
 
 
 def _load_block(stem: Path, attributes: int, read: Reader) -> Block:
@@ -129,7 +151,7 @@ def _load_block(stem: Path, attributes: int, read: Reader) -> Block:
         data = pa.decompress(stem.with_suffix(suffix).read_bytes(), size, "lz4")
         return np.frombuffer(data, np.uint64).reshape(count, -1)
 
-    file = pa.ipc.open_file(pa.memory_map(str(stem.with_suffix(".ids"))))
+    file = _open_ids(stem)
     ids, doubtful = file.get_batch(0).column(0), json.loads(file.schema.metadata[b"unknown"])
     kept = bits.unpack(columns(".kept", 1, len(ids))[0], len(ids))
     ids = ids if kept.all() else ids.filter(kept)

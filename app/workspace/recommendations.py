@@ -40,7 +40,10 @@ class Model:
     def __init__(self, work: Workspace, settings: RecommendingSettings) -> None:
         self.work, self.settings = work, settings
         self.key: dict[str, Any] = settings.model_dump(include={"seed", "examples", "switching"})
-        self.key |= {"leakage": work.settings.mining.leakage, **work.settings.validation.model_dump()}
+        self.key |= {
+            "leakage": work.settings.mining.leakage,
+            **work.settings.validation.model_dump(),
+        }
         self.folder = work.entry("scoring", self.key, self._build)
         self.turtle = self.folder / TURTLE
         self.summary = (self.folder / "summary.txt").read_text("utf-8")
@@ -148,7 +151,9 @@ class Recommendations:
         heading, by = self.work.accept(population), self.model.recommender()
         counts, short, fallbacks = np.zeros(len(by.catalogue.offers), np.int64), 0, 0
         parts = population.context.blocks.map(recommend, by, doing="Recommending")
-        coded = [f"{f.name}.list.element" if pa.types.is_list(f.type) else f.name for f in by.schema]
+        coded = [
+            f"{f.name}.list.element" if pa.types.is_list(f.type) else f.name for f in by.schema
+        ]
         with pq.ParquetWriter(
             folder / self._name, by.schema, store_schema=False, write_statistics=False,
             use_dictionary=[name for name in coded if name not in ("subscriber", "score")],

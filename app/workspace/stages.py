@@ -66,10 +66,13 @@ class Workspace(Knowledge):
         given = Path(given) if isinstance(given, str) else given
         source = self.open_source(given)
         _ = self.reasoner_for(self.ontology, source)  # refuses a table that lacks a property
-        paths = (
-            sorted(given.rglob("*.*")) if isinstance(given, Path) and given.is_dir() else [given]
-        )
-        return self._population(source, digest(self.key, self.inputs.digest(*paths)))
+        return self._population(source, digest(self.key, self.digest_of(given)))
+
+    def digest_of(self, given: Any) -> str:
+        """Of the content of a file, folder or frame."""
+        given = Path(given) if isinstance(given, str) else given
+        whole = isinstance(given, Path) and given.is_dir()
+        return self.inputs.digest(*(sorted(given.rglob("*.*")) if whole else [given]))
 
     def _population(self, source: Source, key: str) -> Population:
         from ontomine.workspace import population
@@ -141,8 +144,12 @@ class Workspace(Knowledge):
 
     def publish(self, *files: Path, options: Mapping[str, Any] = {}) -> None:
         """Show these files of entries in the results folder, together. SPARQL sees each .ttl."""
+        self.publish_together(dict.fromkeys(files, options))
+
+    def publish_together(self, files: Mapping[Path, Mapping[str, Any]]) -> None:
+        """The same, for files that were made with different options."""
         self.inputs.check_steady()
-        self.results.publish({file.name: (file, options) for file in files}, self.basis)
+        self.results.publish({f.name: (f, options) for f, options in files.items()}, self.basis)
 
     def current(self) -> dict[str, Path]:
         """The published files that are not stale, by name."""
