@@ -17,8 +17,8 @@ from ontomine.query.dictionary import as_bytes, glue
 _WORDS = 64  # unpacked at a time
 
 
-def _header(context: Context, names: Names) -> list[str]:
-    return [names.short(attribute.iri) for attribute in context.attributes]
+def _header(context: Context, names: Names | None) -> list[str]:
+    return [names.short(a.iri) if names else a.label for a in context.attributes]
 
 
 def context_table(context: Context, names: Names) -> pa.RecordBatchReader:
@@ -33,7 +33,7 @@ def context_table(context: Context, names: Names) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(schema, context.blocks.map(batch))
 
 
-def write_cxt(context: Context, names: Names, path: Path) -> None:
+def write_cxt(context: Context, names: Names | None, path: Path) -> None:
     with path.open("wb") as file:
         file.write(f"B\n\n{context.size}\n{len(context.attributes)}\n\n".encode())
         for block in filter(len, context.blocks):

@@ -30,9 +30,10 @@ class Analysis(Protocol):
 
 A = TypeVar("A", bound=Analysis)
 Files = Mapping[str, Callable[[A, Path], None]]  # by name; -o takes each by its extension
+NO_FILES: Files[Any] = {}
 
 
-def unsaved(analysis: A, files: Files[A] = {}) -> Result:
+def unsaved(analysis: A, files: Files[A] = NO_FILES) -> Result:
     writers = {Path(name).suffix: partial(write, analysis) for name, write in files.items()}
     return Result(
         analysis.table, analysis.summary(), lambda: analysis.graph().triples(), writers=writers
@@ -40,7 +41,7 @@ def unsaved(analysis: A, files: Files[A] = {}) -> Result:
 
 
 def saved(
-    work: Workspace, name: str, key: Any, analyse: Callable[[], A], files: Files[A] = {}
+    work: Workspace, name: str, key: Any, analyse: Callable[[], A], files: Files[A] = NO_FILES
 ) -> Result:
     """Publishes NAME.ttl and the `files`. The entry also holds the table and the summary."""
     from pyarrow import feather

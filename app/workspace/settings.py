@@ -10,6 +10,7 @@ from ontomine.base.errors import InputError
 from ontomine.base.settings import Settings, Share
 from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.settings import CatalogueSettings, SubscriberSettings
+from ontomine.mining.fca.settings import ImplicationSettings, LatticeSettings
 from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
@@ -34,6 +35,8 @@ class ProjectSettings(Settings):
     signature: SignatureSettings = Field(default_factory=SignatureSettings)
     validation: ValidationSettings = Field(default_factory=ValidationSettings)
     mining: MiningSettings = Field(default_factory=MiningSettings)
+    lattice: LatticeSettings = Field(default_factory=LatticeSettings)
+    implications: ImplicationSettings = Field(default_factory=ImplicationSettings)
     events: EventSettings | None = None
     sequences: SequenceSettings = Field(default_factory=SequenceSettings)
     changes: ChangeSettings = Field(default_factory=ChangeSettings)

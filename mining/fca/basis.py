@@ -48,7 +48,7 @@ def _close(
     stack: Bits, depth: int, last: int, todo: Bits,
     premises: Bits, closures: Bits, found: int, uses: Bits,
 ) -> int:  # fmt: skip
-    """Close `stack[depth]`, just given `last`. Stops at an attribute before it, and returns that."""
+    """Close `stack[depth]`, just given `last`. Returns any earlier attribute that this adds."""
     width = stack.shape[1]
     for w in range(width):
         todo[w] = stack[depth, w] & ~stack[depth - 1, w]

@@ -60,7 +60,7 @@ def lattice(context: Context, settings: LatticeSettings) -> Lattice:
 
 
 def is_distributive(size: int, edges: Counts) -> bool:
-    """By Markowsky's test: all maximal chains are as long as there are irreducibles of each kind."""
+    """True if every maximal chain has as many steps as there are irreducibles of each kind."""
     depth = depths(size, edges)
     irreducibles = (np.count_nonzero(np.bincount(end) == 1) for end in edges.T)
     graded = np.array_equal(depth[edges[:, 0]] + 1, depth[edges[:, 1]])

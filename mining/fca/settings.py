@@ -5,6 +5,9 @@ from typing import Annotated
 from ontomine.base.settings import Count, Share, Support
 from ontomine.mining.settings import Commas
 
+# Not Turtle, which SPARQL would see: a candidate is no axiom until an engineer adopts it.
+CANDIDATES = "candidate-axioms.owl"
+
 
 class ImplicationSettings(Support):
     min_support: Share = 0.05
