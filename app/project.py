@@ -18,9 +18,12 @@ from ontomine.commands import (
     init,
     lattice,
     mine,
+    publish,
     query,
     recommend,
+    report,
     sequences,
+    serve,
     validate,
 )
 from ontomine.workspace.result import Result
@@ -91,7 +94,10 @@ class Project:
     explain = _method(explain.explain)
     evaluate = _method(evaluate.evaluate)
     query = _method(query.query)
+    report = _method(report.report)
+    serve = _method(serve.serve)
     export = _method(export.export)
+    publish = _method(publish.publish)
     changes = _method(changes.changes)
     example = staticmethod(example.example)
     init = staticmethod(init.init)

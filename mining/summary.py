@@ -41,7 +41,7 @@ def summary(
         risk = f" The chance that any is a false discovery is at most {settings.alpha * 100:g}%."
         tested = settings.keep == "significant" and len(rules) > 0
         lines.append(f"{counted(len(rules), 'rule')} kept.{risk if tested else ''}")
-    lines += [*rules.account.caps, *_notes(rules)]
+    lines += [*rules.account.caps, *notes(rules)]
     if len(rules):
         lines += [f"\nBest by {settings.sort or measures.DEFAULT_SORT}:"]
         lines += [_best(best or rules.first(SHOWN), settings, signature)]
@@ -52,19 +52,19 @@ def summary(
     return "\n".join(lines)
 
 
-def _notes(rules: Rules) -> list[str]:
+def notes(rules: Rules) -> list[str]:
     noted = rules.account.leaks.keys() | rules.account.unknown.keys()
     labels = {a.iri: a.label for a in rules.attributes if a.iri in noted} if noted else {}
     by_reason = defaultdict(list)
     for attribute, reason in rules.account.leaks.items():
         by_reason[reason].append(labels[attribute])
-    notes = [
+    lines = [
         f"Left out as leakage, since {reason}: {listed(leaks)}. Use --leakage keep to mine them."
         for reason, leaks in by_reason.items()
     ]
     if unknown := [f"{labels[a]} ({count:,})" for a, count in rules.account.unknown.items()]:
-        notes.append(f"Unknown for some subscribers, and counted as false: {listed(unknown)}.")
-    return notes
+        lines.append(f"Unknown for some subscribers, and counted as false: {listed(unknown)}.")
+    return lines
 
 
 def _best(best: Rules, settings: MiningSettings, signature: Signature | None) -> str:

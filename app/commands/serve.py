@@ -23,7 +23,7 @@ def serve(
     allow_host: Annotated[str | None, "Other names of this server, such as a proxy's."] = None,
     allow_origin: Annotated[str | None, "Other sites whose pages may ask, with commas."] = None,
 ) -> Result:
-    """Serve SPARQL at /sparql and recommendations at /api, read-only, until interrupted."""
+    """Serve the workbench at /, SPARQL at /sparql and JSON at /api, until interrupted."""
     if not hasattr(os, "fork"):
         raise InputError("The server needs Linux or macOS. On Windows, run it under WSL.")
     if not timeout > 0:
@@ -44,15 +44,21 @@ def _version(work: Workspace) -> object:
 
 def snapshot(definition: Path | Mapping[str, Any], folder: Path, results: Path) -> Snapshot:
     """The project as it is now, with all results. This runs in a process of its own."""
+    from ontomine.commands.explain import explain
+    from ontomine.commands.mine import published_rules
     from ontomine.commands.query import with_results
     from ontomine.commands.recommend import project_recommendations, published_settings
+    from ontomine.commands.report import project_report
     from ontomine.server.snapshot import Snapshot
     from ontomine.workspace.stages import Workspace
 
     work = Workspace(definition, folder, results)
     dataset = with_results(work)
-    found = project_recommendations(work, published_settings(work)) if dataset.reasoner else None
-    loaded = Snapshot(work, dataset, found.parquet if found else None, {})
+    mined = published_rules(work) if dataset.reasoner else None
+    offered = mined and work.signature.offers
+    found = project_recommendations(work, published_settings(work)) if offered else None
+    page = project_report(work, mined, found, samples=True).served(dataset)
+    loaded = Snapshot(dataset, found.parquet if found else None, partial(explain, work), page)
     loaded.warm()
     work.inputs.check_steady()
     return loaded

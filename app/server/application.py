@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 from contextlib import suppress
+from operator import attrgetter
 
 import uvicorn
 from starlette.applications import Starlette
@@ -11,13 +12,14 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from ontomine.base.errors import InputError, OntomineError
 from ontomine.base.progress import log
 from ontomine.server import api, protocol
 from ontomine.server.access import TOKEN_VARIABLE, Access, Guard, is_loopback
+from ontomine.server.asking import ask
 from ontomine.server.errors import STATUS
 from ontomine.server.pool import Pool
 
@@ -29,13 +31,12 @@ def routes() -> list[BaseRoute]:
         Route("/sparql", protocol.sparql, methods=["GET", "POST"]),
         Route("/sparql/", protocol.sparql, methods=["GET", "POST"]),
         *api.ROUTES,
-        *pages(),
+        Route("/", _workbench),
     ]
 
 
-def pages() -> list[BaseRoute]:
-    """What a browser sees at /, with its static files."""
-    return [Route("/", RedirectResponse("/sparql"))]
+async def _workbench(request: Request) -> Response:
+    return HTMLResponse(await ask(request, attrgetter("page")))
 
 
 def application(pool: Pool, access: Access) -> Starlette:

@@ -13,14 +13,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
-from ontomine.base.terms import LABEL
+from ontomine.base.terms import LABEL, TYPE, Literal
 from ontomine.query.reach import RECOMMENDED
+from ontomine.query.subscribers import HAS
 from ontomine.server.errors import NotFoundError
+from ontomine.workbench.rules import described
 
 if TYPE_CHECKING:
     from ontomine.query.dataset import Dataset
     from ontomine.workspace.result import Result
-    from ontomine.workspace.stages import Workspace
 
 # Between them, these read all that later queries share.
 _WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(?a != 1) } LIMIT 1")
@@ -28,10 +29,10 @@ _WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(
 
 @dataclass(frozen=True)
 class Snapshot:
-    work: Workspace
     dataset: Dataset
-    recommendations_file: Path | None
-    commands: Mapping[str, Callable[..., Result]]  # those that requests may run on `work`
+    recommendations_file: Path | None = None
+    explain: Callable[..., Result] | None = None  # the command, on this run's project
+    page: str = ""  # the workbench
 
     def warm(self) -> None:
         """Do now, once, what each worker would otherwise do at its first request."""
@@ -53,6 +54,8 @@ class Snapshot:
     def recommendations(self, id: str) -> list[dict[str, Any]]:
         """The subscriber's rows of the run's table, which is in the order of the subscribers."""
         block, row = self.locate(id)
+        if self.recommendations_file is None:
+            return []
         links = [each.derived[RECOMMENDED] for each in self.dataset.subscribers.blocks]
         span, before = links[block].span(row), sum(map(len, links[:block]))
         found = self._recommendations.slice(before + span.start, len(span)).to_pylist()
@@ -60,6 +63,28 @@ class Snapshot:
             each["label"] = self._label(each["offer"])
             each["reasons"] = list(map(self._label, each["rules"]))
         return list(found)
+
+    def facts(self, id: str) -> dict[str, Any]:
+        """The attributes that are true of the subscriber, and the values of their record."""
+        self.locate(id)
+        context, names = self.dataset.population, self.dataset.names
+        iri = context.naming.iri(id)
+        rows = self.dataset.query(f"SELECT ?p ?o {{ {ox.NamedNode(iri)} ?p ?o }}").rows()[1]
+        true, values = [], []
+        for property, value in rows:
+            if property == HAS:
+                true.append(context.index[str(value)])
+            elif property not in (TYPE, RECOMMENDED):
+                text = value.lexical if isinstance(value, Literal) else names.label(str(value))
+                term, label = names.short(str(property)), names.label(str(property))
+                values.append({"term": term, "label": label, "value": text})
+        attributes = described((context.attributes[a] for a in sorted(true)), names)
+        return {"iri": iri, "attributes": attributes, "values": values}
+
+    def explanation(self, id: str, options: Mapping[str, str]) -> str:
+        self.locate(id)
+        assert self.explain  # as there are subscribers
+        return "".join(self.explain(subscriber=id, **options).pieces())
 
     @cached_property
     def _recommendations(self) -> pa.Table:

@@ -1,0 +1,1 @@
+"""One page about a project, served at / and written as report.html."""

@@ -1,0 +1,83 @@
+// The evaluation, and one view that serves every other analysis.
+
+function evaluationView() {
+  const rows = content.evaluation;
+  if (!rows) {
+    const advice = "Run `ontomine evaluate`" + (content.served ? " and reload this page." : ", then `ontomine report`.");
+    return card("No evaluation is current", note(`It measures the recommendations on unseen subscribers, beside simpler rankings. ${advice}`));
+  }
+  const group = (name) => {
+    const own = rows.filter((row) => row.offers === name);
+    const [{ k, subscribers }] = own;
+    const cell = (row, measure) => {
+      const [value, low, high] = ["", "_low", "_high"].map((end) => row[measure + end]);
+      const best = own.every((other) => other[measure] <= value);
+      const title = `95% interval: ${low.toFixed(3)} to ${high.toFixed(3)}`;
+      return h(".estimate", { title }, h("span.number", value.toFixed(3)), bar(value, best, [low, high]));
+    };
+    const lines = own.map((row) => [heading(row.method), ...["hit_rate", "ndcg", "coverage"].map((m) => cell(row, m))]);
+    const header = ["Method", `Hit rate at ${k}`, `NDCG at ${k}`, "Coverage"];
+    return card(`${heading(name)}, ${counted(subscribers, "subscriber")}`, h(".evaluation", plainTable(header, lines)));
+  };
+  const about =
+    "One offer of each unseen subscriber was hidden. The hit rate is how often a method ranks it among its first few; " +
+    "NDCG also rewards its place; coverage is the share of offers ever recommended. Lines are 95% intervals, and the highest bar is coloured.";
+  return h(".stack", card("Recommendations beside baselines", note(about)), [...new Set(rows.map((row) => row.offers))].map(group));
+}
+
+function analysisView({ name, summary, pictures, tables }) {
+  // As an image, an SVG runs no script and fetches nothing.
+  const picture = (svg) => h("img", { alt: `${heading(name)} diagram`, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  return h(
+    ".stack",
+    card(heading(name), summaryBlocks(summary)),
+    pictures.map((svg) => card(null, h(".scroll.picture", picture(svg)))),
+    tables.filter((each) => each.total).map(analysisTable),
+  );
+}
+
+/** Indented lines are laid out for a terminal, and keep their columns. */
+function summaryBlocks(summary) {
+  const blocks = summary.match(/(?:^ .*\n?)+|^.+/gm) ?? [];
+  return blocks.map((block) => (block[0] === " " ? h("pre", block.replace(/^ {2}/gm, "").trimEnd()) : note(block)));
+}
+
+function analysisTable({ caption, total, columns }) {
+  const size = columns[0][1].length;
+  const telling = columns.filter(([, values]) => values.some((v) => v != null && v.length !== 0 && !/^urn:ontomine:/.test(v)));
+  telling.sort(([a], [b]) => (b === "label") - (a === "label"));
+  const texts = telling.filter(([, values]) => !values.every(isNumber));
+  const list = table({
+    size,
+    columns: telling.map(([name, values]) => (values.every(isNumber) ? figureColumn : textColumn)(name, values)),
+    text: (row) => texts.map(([, values]) => values[row]).join(" "),
+    facets: texts
+      .filter(([, values]) => isCategory(values) && new Set(values).size < size)
+      .map(([name, values]) => ({ name: heading(name), value: (row) => values[row] })),
+  });
+  const cap = `This page has the first ${whole(size)} of ${whole(total)} rows. The command's \`-o FILE.csv\` writes all.`;
+  return card(caption && heading(caption), size < total && note(cap), list);
+}
+
+const isNumber = (value) => value == null || typeof value === "number" || /^-?Infinity$/.test(value);
+const isCategory = (values) =>
+  !values.every(isNumber) && values.every((v) => v == null || (typeof v === "string" && v.length < 24)) && new Set(values).size <= 8;
+
+function figureColumn(name, values) {
+  const format = /^(support|confidence)(_|$)|share$/.test(name) ? percent : figure;
+  return numberColumn(heading(name), (row) => (values[row] == null ? null : Number(values[row])), format);
+}
+
+const TONES = new Map(Object.entries({ new: "feature", conflicting: "bad" }));
+
+/** A list is a set of terms, and a list of lists is a sequence of them. */
+function textColumn(name, values) {
+  const category = isCategory(values);
+  const cell = (value) => {
+    if (typeof value === "boolean") return value ? "yes" : "no";
+    if (!Array.isArray(value)) return value && (category ? chip(value, TONES.get(value)) : h("bdi", value));
+    const steps = value.every(Array.isArray) ? value : [value];
+    return h("span.chips", between(steps.map((step) => step.map((term) => chip(String(term)))), "→"));
+  };
+  return { name: heading(name), value: (row) => values[row]?.toString(), cell: (row) => cell(values[row]) };
+}
