@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ontomine.base.errors import InputError
+from ontomine.commands.explain import explain
 from ontomine.workspace.result import Result
 
 if TYPE_CHECKING:
@@ -39,12 +40,13 @@ def serve(
 
 
 def _version(work: Workspace) -> object:
-    return {name: file.source for name, file in work.results.published().items()}
+    """Changes with each publication, even of the same results from inputs that were touched."""
+    manifest = work.results.manifest
+    return manifest.stat().st_mtime_ns if manifest.exists() else None
 
 
 def snapshot(definition: Path | Mapping[str, Any], folder: Path, results: Path) -> Snapshot:
     """The project as it is now, with all results. This runs in a process of its own."""
-    from ontomine.commands.explain import explain
     from ontomine.commands.mine import published_rules
     from ontomine.commands.query import with_results
     from ontomine.commands.recommend import project_recommendations, published_settings
@@ -58,7 +60,16 @@ def snapshot(definition: Path | Mapping[str, Any], folder: Path, results: Path) 
     offered = mined and work.signature.offers
     found = project_recommendations(work, published_settings(work)) if offered else None
     page = project_report(work, mined, found, samples=True).served(dataset)
-    loaded = Snapshot(dataset, found.parquet if found else None, partial(explain, work), page)
+    loaded = Snapshot(dataset, found.parquet if found else None, partial(_explain, work), page)
     loaded.warm()
     work.inputs.check_steady()
     return loaded
+
+
+def _explain(work: Workspace, **options: Any) -> Result:
+    """A proof reads the subscriber's row again, which has to be the row that is being served."""
+    from ontomine.server.errors import OutdatedError
+
+    for path in work.inputs.changed():
+        raise OutdatedError(f"{path.name} has changed since this run. Run `ontomine run` again.")
+    return explain(work, **options)

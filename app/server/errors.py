@@ -11,6 +11,10 @@ class NotAcceptableError(InputError):
     """The client takes none of the formats that the answer has."""
 
 
+class OutdatedError(OntomineError):
+    """The answer needs an input as it was when the run was loaded."""
+
+
 class StoppedError(OntomineError):
     """The job ran out of time or memory."""
 
@@ -22,6 +26,7 @@ class WorkerError(OntomineError):
 STATUS: dict[type[Exception], int] = {
     NotFoundError: 404,
     NotAcceptableError: 406,
+    OutdatedError: 409,
     LimitError: 422,
     WorkerError: 500,
     StoppedError: 503,

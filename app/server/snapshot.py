@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
+from ontomine.base.errors import InputError
 from ontomine.base.terms import LABEL, TYPE, Literal
 from ontomine.query.reach import RECOMMENDED
 from ontomine.query.subscribers import HAS
@@ -30,16 +31,17 @@ _WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(
 @dataclass(frozen=True)
 class Snapshot:
     dataset: Dataset
-    recommendations_file: Path | None = None
-    explain: Callable[..., Result] | None = None  # the command, on this run's project
-    page: str = ""  # the workbench
+    recommendations_file: Path | None
+    explain: Callable[..., Result]  # the command, on this run's project
+    page: str  # the workbench
 
     def warm(self) -> None:
         """Do now, once, what each worker would otherwise do at its first request."""
         self.dataset.subscribers.keep_in_memory()
         for query in _WARMING:
             self.dataset.query(query).to_arrow(self.dataset.names)
-        _ = self._recommendations
+        if self._recommendations.num_rows:
+            self.explanation(self.dataset.subscribers.ids[0].as_py(), {})
 
     def locate(self, id: str) -> tuple[int, int]:
         """The subscriber's block and row."""
@@ -82,9 +84,12 @@ class Snapshot:
         return {"iri": iri, "attributes": attributes, "values": values}
 
     def explanation(self, id: str, options: Mapping[str, str]) -> str:
-        self.locate(id)
-        assert self.explain  # as there are subscribers
-        return "".join(self.explain(subscriber=id, **options).pieces())
+        """Also of a subscriber who was set aside."""
+        try:
+            return "".join(self.explain(subscriber=id, **options).pieces())
+        except InputError:
+            self.locate(id)  # an unknown id has its own status
+            raise
 
     @cached_property
     def _recommendations(self) -> pa.Table:

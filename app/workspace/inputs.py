@@ -1,27 +1,33 @@
-"""What a project reads: files, and objects given from Python. It notices when one changes."""
+"""What a project reads: files, remote graphs and Python objects. It notices when one changes."""
 
 import io
 import pickle
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import xxhash
 
 from ontomine.base.digest import digest, file_digest
 from ontomine.base.errors import InputError
 from ontomine.base.partitions import in_parallel
+from ontomine.store.files import Download
+from ontomine.store.remote_settings import is_remote
 from ontomine.workspace.settings import ProjectSettings, read_project_file
+
+if TYPE_CHECKING:
+    from ontomine.workspace.remote import RemoteInput
 
 
 class Inputs:
     def __init__(self, definition: Path | Mapping[str, Any], folder: Path) -> None:
         self.folder = folder
         self.file = definition if isinstance(definition, Path) else None
-        self._definition = definition
+        self.definition = definition
         self._given: dict[str, Any] = {}  # by the name that stands for each in the settings
         self._digests: dict[str, str] = {}
+        self._remote: dict[str, RemoteInput] = {}
         self._stamps: dict[Path, object] = {}
         self._listings: dict[Path, tuple[Collection[str], set[Path]]] = {}
 
@@ -33,7 +39,7 @@ class Inputs:
     @cached_property
     def settings(self) -> ProjectSettings:
         if self.file is None:
-            return ProjectSettings.parse(self._named(self._definition, ""), self.place)
+            return ProjectSettings.parse(self._named(self.definition, ""), self.place)
         self.watch([self.file])
         return ProjectSettings.parse(read_project_file(self.file), self.file)
 
@@ -50,12 +56,19 @@ class Inputs:
         return f"<{key}>"
 
     def given(self, name: str | None) -> Any:
-        """The Python object that this name in the settings stands for, if there is one."""
+        """The Python object or download that a name in the settings stands for, if any."""
+        if name and is_remote(name) and name in self.settings.rdf_sources:
+            from ontomine.workspace.remote import RemoteInput
+
+            if name not in self._remote:
+                self._remote[name] = RemoteInput(name, self.settings, self.place)
+            return self._remote[name].download
         return self._given.get(name or "")
 
     def get(self, name: str) -> Any:
         """The object or the path that a name in the settings stands for."""
-        return self._given[name] if name in self._given else self.folder / Path(name).expanduser()
+        given = self.given(name)
+        return self.folder / Path(name).expanduser() if given is None else given
 
     def digest(self, *sources: Any) -> str:
         """Of the content of paths and given objects."""
@@ -65,6 +78,8 @@ class Inputs:
         def one(source: Any) -> str:
             if isinstance(source, Path):
                 return digest(source.name, file_digest(source))
+            if isinstance(source, Download):
+                return file_digest(source.file)
             return known.get(id(source)) or _object_digest(source, "")
 
         return digest(*in_parallel(one, sources))
@@ -84,7 +99,8 @@ class Inputs:
 
     def unchanged(self) -> bool:
         same = (_object_digest(v, name) == self._digests[name] for name, v in self._given.items())
-        return not self.changed() and all(same)
+        remote = (each.unchanged() for each in self._remote.values())
+        return not self.changed() and all(same) and all(remote)
 
     def check_steady(self) -> None:
         """A result from a file that changed halfway must not be saved under either content."""

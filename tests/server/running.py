@@ -58,4 +58,4 @@ def _protocol_graphs(folder):
     store = embedded.Store()
     for number in (1, 2, 3):
         store.add(GRAPHS.format(number), files.parse(folder / f"data{number}.nt").triples)
-    return Snapshot(Dataset.without_subscribers(store, Names()))
+    return Snapshot(Dataset.without_subscribers(store, Names()), None, None, "")

@@ -39,7 +39,10 @@ function subscriberView() {
 
 async function subscriber(id, signal) {
   const ask = async (what, signal) => (await request(`api/subscribers/${encodeURIComponent(id)}/${what}`, { signal })).json();
-  const [{ attributes, values }, { recommendations }] = await Promise.all([ask("facts", signal), ask("recommendations", signal)]);
+  const facts = await ask("facts", signal).catch(() => null);
+  // Without facts they were set aside, or this fails too and says why.
+  if (!facts) return card("Set aside", h("pre.explanation", (await ask("explanation", signal)).explanation));
+  const [{ attributes, values }, { recommendations }] = [facts, await ask("recommendations", signal)];
   const why = h("div", note("Choose a recommendation or an attribute, to follow it down to rules, cells and axioms."));
   const explain = (parameters) => () => {
     const explanation = async (signal) => (await ask(`explanation?${new URLSearchParams(parameters)}`, signal)).explanation;
