@@ -88,7 +88,8 @@ class _Renderer:
                 qualifier = "" if filler in (owl.THING, LITERAL) else f" {operand(filler)}"
                 return f"{text(property)} {kind} {count}{qualifier}"
             case owl.Facets(datatype, facets):
-                named = ((local_name(facet), value) for facet, value in facets)
+                named = [(local_name(facet), value) for facet, value in facets]
+                named.sort(key=lambda limit: limit[0].startswith("max"))  # from low to high
                 limits = (f"{FACET_SIGNS.get(facet, facet)} {text(v)}" for facet, v in named)
                 return f"{text(datatype)}[{', '.join(limits)}]"
             case owl.Variable(iri):

@@ -100,11 +100,11 @@ class _AxiomReader(ExpressionReader):
         """The axiom of which this is the main triple, if any."""
         if predicate == TYPE:
             return self._typed(subject, value)
-        if kind := self.kinds.properties.get(predicate):
-            return self._assertion(subject, predicate, value, kind)
-        if predicate in _AXIOMS:
+        if predicate in _AXIOMS:  # even if declared, as Protégé declares a rule's owl:sameAs
             name = local_name(predicate)
             return self._of_class(subject, name, value) or self._of_property(subject, name, value)
+        if kind := self.kinds.properties.get(predicate):
+            return self._assertion(subject, predicate, value, kind)
         if predicate in reserved.CONSTRUCTORS and not is_blank(subject):  # as OWL 1 defines names
             data = subject in self.kinds.datatypes
             return _definition(

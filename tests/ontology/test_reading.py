@@ -88,6 +88,12 @@ def test_a_name_may_be_a_class_and_an_individual():
     }  # fmt: skip
 
 
+@pytest.mark.parametrize("kind", ["ObjectProperty", "AnnotationProperty"])
+def test_same_as_keeps_its_meaning_where_an_editor_has_declared_it(kind):
+    ontology = from_turtle(f"owl:sameAs a owl:{kind} . :A owl:sameAs :B .")
+    assert ontology.axioms == (owl.SameIndividuals((A, B)),)
+
+
 def test_an_owl_1_class_definition_is_an_equivalence():
     ontology = from_turtle(":A a owl:Class ; owl:unionOf (:C :B) .")
     assert ontology.axioms == (owl.EquivalentClasses((A, owl.Or((B, C)))),)
