@@ -73,12 +73,15 @@ class DataRange:
     """A data range as a test, with the landmarks at which its answer can change."""
 
     def __init__(self, expression: Expression, definitions: Mapping[str, Expression]) -> None:
-        self.expression = expression
+        self.expression, self._definitions = expression, definitions
         self.spaces: set[str] = set()
         self.points: set[Value] = set()
         self.lengths: set[int] = set()
         self.patterns: set[str] = set()
         self.holds = self._test(expression, definitions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DataRange, (self.expression, self._definitions)
 
     def _test(self, expression: Expression, definitions: Mapping[str, Expression]) -> Test:
         match expression:

@@ -66,6 +66,7 @@ class Ground:
         self.picks: dict[tuple[int, int], dict[int, int]] = {}  # node, demand → candidate → atom
         self.cut: set[tuple[int, int]] = set()  # demands that got no witness of their own
         self.data_demands: list[tuple[int, int]] = []
+        self.options: dict[tuple[int, int], None] = {}  # node, concept: the heads of disjunctions
         self._made: dict[Hashable, int] = {}
         self._pools_of: dict[int, list[Pool]] = {}
         self._queue: deque[tuple[int, Any, int, int]] = deque()
@@ -272,6 +273,7 @@ class Ground:
     def _branch(self, body: Atoms, heads: Atoms, x: int, axiom: int) -> None:
         if not any(self.labels[x].get(head) in self.certain for head in heads):
             self.clauses.append((body, tuple([self.label(head, x) for head in heads]), axiom))
+            self.options.update(dict.fromkeys((x, head) for head in heads))
 
     def _be_one_of(self, atom: int, members: list[int], x: int) -> None:
         if x in members:

@@ -1,6 +1,7 @@
 """Rules run on bit columns, 64 subscribers a word."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontomine.cases.bits import ONE, Bits, kernel, lowest_bit
+from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import TRUE, Atoms
 
 Numbers = NDArray[np.int32]
@@ -21,6 +23,11 @@ class Columns(NamedTuple):
 
     atoms: Sequence[int]
     bits: Bits
+
+    def plus(self, atoms: Sequence[int], rows: Bits) -> "Columns":
+        """With these atoms given in all the rows."""
+        added = np.tile(rows, (len(atoms), 1))
+        return Columns([*self.atoms, *atoms], np.concatenate([self.bits, added]))
 
 
 class Program:
@@ -57,6 +64,15 @@ class Program:
         slots = self._slot.take(atoms, mode="clip")
         _run(*self._arrays, slots, inputs, np.require(active, None, ["C", "W"]), state, dirty, found)
         return found
+
+
+def needed_for(definite: Sequence[tuple[Atoms, int]], atoms: Iterable[int]) -> list[tuple[Atoms, int]]:
+    """The rules that can help to derive the atoms."""
+    feeding: dict[int, list[int]] = defaultdict(list)
+    for body, head in definite:
+        feeding[head] += body
+    wanted = set(reach(atoms, feeding.get))
+    return [rule for rule in definite if rule[1] in wanted]
 
 
 def _numbers(values: Sequence[int]) -> Numbers:

@@ -7,11 +7,12 @@ those that are still in doubt, and what it proves or finds is then tried on all 
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ontomine.cases.bits import Bits
+from ontomine.cases.bits import Bits, Rows, unpack
 from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import CONFLICT, GUESS, TRUE, Atoms
 from ontomine.reasoning.program import Columns, Guarded, Program
@@ -42,6 +43,26 @@ def in_row(columns: Bits, row: int) -> list[int]:
     return list(np.flatnonzero(columns[:, row >> 6] >> np.uint64(row & 63) & np.uint64(1)).tolist())
 
 
+def cells_of(columns: Bits) -> tuple[Rows, Rows]:
+    """The row and the column of each set bit, by row."""
+    column, word = np.nonzero(columns)
+    at, bit = np.nonzero(unpack(columns[column, word][:, None], 64))
+    rows = (word[at] * 64 + bit).astype(np.int32)
+    order = np.argsort(rows, kind="stable")
+    return rows[order], column[at][order].astype(np.int32)
+
+
+def rows_of(column: Bits) -> Rows:
+    return np.flatnonzero(unpack(column, 64 * len(column))).astype(np.int32)
+
+
+def by_row(columns: Bits, size: int) -> list[list[int]]:
+    """`in_row` for each row."""
+    rows, numbers = cells_of(columns)
+    listed = numbers.tolist()
+    return [listed[a:b] for a, b in pairwise(rows.searchsorted(np.arange(size + 1)).tolist())]
+
+
 def only_row(row: int, words: int) -> Bits:
     rows = np.zeros(words, np.uint64)
     rows[row >> 6] = 1 << (row & 63)
@@ -67,8 +88,7 @@ class Solver:
         if not self.open.guesses:
             return sure
         rest = rows & ~sure.conflict
-        guess = Columns([*given.atoms, GUESS], np.concatenate([given.bits, rest[None]]))
-        guessed = self._solve(guess, rest)
+        guessed = self._solve(given.plus([GUESS], rest), rest)
         differing = guessed.conflict | guessed.undecided | union(guessed.true & ~sure.true)
         return sure._replace(undecided=rest & differing)
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from ontomine.reasoning.concepts import MEANING
 from ontomine.reasoning.grounding import CONFLICT, GUESS, NEVER, TRUE, Atoms, Clause, Ground, Tally
 
-# What a record can say: (rdf:type, class), (property, individual), (property, number of a value that
-# the ontology does not name), or (data property, (region, rank)).
-Input = tuple[str, str | int | tuple[int, int]]
+# What a record can say: (rdf:type, class), (property, individual), or
+# (data property, (region, rank)).
+Input = tuple[str, str | tuple[int, int]]
 
 
 class Theory:
@@ -27,6 +27,7 @@ class Theory:
         for (x, concept), picks in ground.picks.items():
             self._choose(x, concept, picks)
         self._choose_values()
+        self._meet_choices()
 
     def fresh(self) -> int:
         self.size += 1
@@ -125,6 +126,14 @@ class Theory:
             body = [self.atom(concept, x), *[GUESS] * bool(regions.patterns)]
             self._demand(body, demand.count, options)
 
+    def _meet_choices(self) -> None:
+        """An option that holds already meets its disjunction, with no case split."""
+        rules = self.rules
+        twins = {c: rules.recognised.get(expression, c) for expression, c in rules.demanded.items()}
+        for x, concept in self.ground.options:
+            if (held := self.atom(twins.get(concept, concept), x)) not in (NEVER, self.atom(concept, x)):
+                self.add([held], self.atom(concept, x))
+
     def _demand(self, body: list[int], count: int, options: list[int]) -> None:
         if len(options) < count:
             self.add(body)
@@ -186,6 +195,14 @@ class OpenClauses:
                     found.add(head)
                     pending.append(head)
         return found
+
+    @cached_property
+    def giving(self) -> dict[int, list[Atoms]]:
+        """The bodies of the definite clauses that have each atom as their head."""
+        giving = defaultdict(list)
+        for body, head in self.definite:
+            giving[head].append(body)
+        return dict(giving)
 
     def settled(self, atom: int) -> int:
         return TRUE if atom in self.certain else atom
