@@ -27,7 +27,7 @@ from ontomine.cases.tabular import Loader, Maker, Mapped
 from ontomine.cases.triples import Batch, batches, file_batches
 from ontomine.ontology.model import Ontology
 from ontomine.store.convert import graph_triples
-from ontomine.store.files import RDF_EXTENSIONS
+from ontomine.store.files import RDF_EXTENSIONS, Download
 
 _RDF = (*RDF_EXTENSIONS, ".n3", ".xml")
 
@@ -85,7 +85,9 @@ def _files(source: str | Path | None, folder: Path) -> list[Path]:
 def open_subscribers(
     settings: SubscriberSettings, ontology: Ontology, folder: Path, given: Any = None
 ) -> Source:
-    """`given`, a path, a frame or an rdflib graph, takes the place of the source."""
+    """`given`, a path, a download, a frame or an rdflib graph, takes the place of the source."""
+    if isinstance(given, Download):
+        return _open_graph(file_batches([given.file]), given.place, settings, ontology)
     if hasattr(given, "triples") and not hasattr(given, "columns"):
         triples = sorted(graph_triples(given), key=lambda t: (t[0], t[1], str(t[2])))
         return open_triples(triples, "the graph", settings, ontology)

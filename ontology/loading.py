@@ -19,7 +19,7 @@ from ontomine.store.files import Document
 from ontomine.store.syntax import Syntax, read_bytes, syntax_of
 
 MAX_DOCUMENTS = 1_000
-Source = Any  # a path, an rdflib.Graph or an owlready2.Ontology
+Source = Any  # a path, a Download, an rdflib.Graph or an owlready2.Ontology
 # Tools import these for their annotation properties. They hold no logic, so no file is needed.
 _ANNOTATION_VOCABULARIES = {
     imports.plain(SH),
@@ -88,6 +88,8 @@ class _Loader:
     def add_source(self, source: Source) -> None:
         if isinstance(source, str | os.PathLike):
             self._add_file(Path(source), [])
+        elif isinstance(source, files.Download):
+            self._add(source.place, source.document(), [])
         elif hasattr(source, "imported_ontologies"):
             self._add_owlready(source)
         elif hasattr(source, "namespace_manager"):

@@ -138,20 +138,24 @@ class SubscriberGraph:
             for predicate in self.predicates:
                 self.cells(number, predicate)
 
-    def columns(self) -> Iterator[tuple[Block, str, Terms]]:
+    def columns(self, only: Collection[str] = ()) -> Iterator[tuple[Block, str, Terms]]:
         """The whole graph, a block and a predicate at a time."""
         iris = [attribute.iri for attribute in self.population.attributes]
         for number, block in enumerate(self.blocks):
-            for predicate in self.predicates:
+            for predicate in only or self.predicates:
                 attributes = np.array(self.bit_columns.get(predicate, []), np.int64)
                 for rows, found in ones(block.true, attributes):
                     yield block, predicate, Terms(found, rows.astype(np.int32), iris)
                 for part in self.cells(number, predicate):
                     yield block, predicate, as_terms(part)
 
-    def triples(self) -> Iterator[Triple]:
+    def entailed(self) -> Iterator[Triple]:
+        """Classes, attributes and the links that reasoning adds to, without the other cells."""
+        return self.triples(sorted({TYPE, HAS, *(self.reasoner.linked if self.reasoner else ())}))
+
+    def triples(self, only: Collection[str] = ()) -> Iterator[Triple]:
         current, iris = None, []
-        for block, predicate, part in self.columns():
+        for block, predicate, part in self.columns(only):
             if block is not current:
                 current, iris = block, list(map(self.population.naming.iri, block.ids.to_pylist()))
             for row, value in zip(part.row_numbers().tolist(), part.values.tolist(), strict=True):

@@ -42,6 +42,19 @@ class Document:
     prefixes: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Download:
+    """Remote graphs in an N-Triples file. Messages name `place`."""
+
+    file: Path
+    place: str
+
+    def document(self) -> Document:
+        """Sorted, as a store keeps no order. It keeps no prefixes either."""
+        lines = sorted(read_bytes(self.file).splitlines(keepends=True))
+        return parse_bytes(b"".join(lines), self.place)
+
+
 def parse(source: Path, base: str | None = None) -> Document:
     """The triples of all the graphs in a file. Relative IRIs resolve against the file's own."""
     return parse_bytes(read_bytes(source), source, base or source.resolve().as_uri())

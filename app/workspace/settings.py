@@ -15,6 +15,7 @@ from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
 from ontomine.recommending.settings import RecommendingSettings
+from ontomine.store.remote_settings import StoreSettings
 
 Files = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -29,6 +30,7 @@ class ProjectSettings(Settings):
     ontology: Files = ()
     shapes: Files = ()
     fetch_imports: bool = False
+    store: StoreSettings | None = None
     prefixes: dict[str, str] = Field(default_factory=dict)
     subscribers: SubscriberSettings | None = None
     catalogue: tuple[CatalogueSettings, ...] = ()
@@ -41,6 +43,11 @@ class ProjectSettings(Settings):
     sequences: SequenceSettings = Field(default_factory=SequenceSettings)
     changes: ChangeSettings = Field(default_factory=ChangeSettings)
     recommending: RecommendingSettings = Field(default_factory=RecommendingSettings)
+
+    @property
+    def rdf_sources(self) -> tuple[str | None, ...]:
+        """The names that may stand for graphs in a remote store."""
+        return (*self.ontology, *self.shapes, self.subscribers.source if self.subscribers else None)
 
 
 def read_project_file(file: Path) -> dict[str, Any]:
