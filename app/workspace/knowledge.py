@@ -64,7 +64,7 @@ class Knowledge:
         loaded = self._load_section(self.settings.ontology)
         self._store.add(ONTOLOGY, loaded.triples)
         prefixes = {**loaded.prefixes, **self.settings.prefixes}
-        ontology = read_ontology(self._store.triples(ONTOLOGY), prefixes)
+        ontology = read_ontology(self._store.triples(ONTOLOGY), prefixes, loaded.locate)
         for table in self.settings.catalogue:
             from ontomine.cases.catalogue import read_catalogue
 
