@@ -22,6 +22,7 @@ from ontomine.commands import (
     query,
     recommend,
     report,
+    run,
     sequences,
     serve,
     validate,
@@ -88,6 +89,7 @@ class Project:
             self._work = Workspace(self._definition, self._folder, results, self._scheduler)
         return self._work
 
+    run = _method(run.run)
     context = _method(context.context)
     mine = _method(mine.mine)
     recommend = _method(recommend.recommend)
