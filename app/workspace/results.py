@@ -25,7 +25,7 @@ from ontomine.base.progress import log
 FORMAT = 1
 SPARE_ENTRIES = 3  # of each kind, so that going back to an earlier setting is quick
 _LAYERS = ("base", "store", "ontology", "cases", "shapes", "reasoning", "query", "mining",
-           "recommending", "workspace", "commands")  # fmt: skip
+           "recommending", "workspace", "workbench", "commands")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -177,5 +177,6 @@ class Results:
 def _code() -> str:
     """Another version of the program may compute something else from the same inputs."""
     folders = [Path(import_module(f"ontomine.{layer}").__path__[0]) for layer in _LAYERS]
-    files = sorted(file for folder in folders for file in folder.glob("*.*") if file.is_file())
+    files = sorted(file for folder in folders for file in folder.rglob("*.*"))
+    files = [file for file in files if "__pycache__" not in file.parts and file.is_file()]
     return digest([file_digest(file) for file in files])
