@@ -15,11 +15,14 @@ from ontomine.commands import (
     example,
     explain,
     export,
+    guha,
     init,
+    inspect,
     lattice,
     mine,
     publish,
     query,
+    reason,
     recommend,
     report,
     run,
@@ -90,6 +93,8 @@ class Project:
         return self._work
 
     run = _method(run.run)
+    inspect = _method(inspect.inspect)
+    reason = _method(reason.reason)
     context = _method(context.context)
     mine = _method(mine.mine)
     recommend = _method(recommend.recommend)
@@ -103,6 +108,7 @@ class Project:
     changes = _method(changes.changes)
     example = staticmethod(example.example)
     init = staticmethod(init.init)
+    guha = _method(guha.guha)
     implications = _method(lattice.implications)
     lattice = _method(lattice.lattice)
     sequences = _method(sequences.sequences)

@@ -24,7 +24,7 @@ from ontomine.reasoning.trial import Fact, Trial
 
 # These shape the grounding itself, so no clause need name them.
 _UNTRACED = (
-    owl.SameIndividuals, owl.DatatypeDefinition, owl.SubPropertyOf, owl.EquivalentProperties,
+    owl.SameIndividuals, owl.SubPropertyOf, owl.EquivalentProperties,
     owl.InverseProperties, owl.Characteristic,
 )  # fmt: skip
 
@@ -67,7 +67,16 @@ def justify(
     """
     questions = [] if question is None else [question]
 
+    definitions = {a.datatype: a for a in ontology.axioms if isinstance(a, owl.DatatypeDefinition)}
+
+    def defined(axioms: Sequence[Axiom]) -> list[Axiom]:
+        """A datatype without its definition would be taken for one with other values."""
+        used = entities((*axioms, *questions)) if definitions else ()
+        names = reach(used, lambda name: entities(definitions.get(name, ())))
+        return list(dict.fromkeys([*axioms, *(definitions[n] for n in names if n in definitions)]))
+
     def support(axioms: Sequence[Axiom]) -> list[Axiom] | None:
+        axioms = defined(axioms)
         trail = Trial(axioms, ontology.data_properties, individual, questions).trail(question)
         return trail and [axioms[number] for number in trail.axioms]
 
@@ -78,7 +87,7 @@ def justify(
             untraced = [axiom for axiom in axioms if isinstance(axiom, _UNTRACED)]
             for wider in ([], untraced, axioms):
                 if support(candidates := list(dict.fromkeys([*traced, *wider]))) is not None:
-                    return _fewest(candidates, lambda some: support(some) is not None)
+                    return defined(_fewest(candidates, lambda some: support(some) is not None))
     return None
 
 
@@ -101,7 +110,7 @@ def justify_with_hermit(
         named = frozenset(str(name) for name in individuals if not is_blank(name))
         return not hermit.consistent(replace(ontology, axioms=tried, individuals=named))
 
-    axioms = [axiom for axiom in (*given, *ontology.axioms) if _hermit_takes(ontology, axiom)]
+    axioms = [axiom for axiom in (*given, *ontology.axioms) if hermit_takes(ontology, axiom)]
     axioms = _nearest_first([*denial, *given], axioms)
     if not hermit.available() or not enough(axioms):
         return None
@@ -109,7 +118,7 @@ def justify_with_hermit(
     return _fewest(axioms, enough)
 
 
-def _hermit_takes(ontology: Ontology, axiom: Axiom) -> bool:
+def hermit_takes(ontology: Ontology, axiom: Axiom) -> bool:
     try:
         check_supported(replace(ontology, axioms=(axiom,)))
     except InputError:

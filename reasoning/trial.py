@@ -72,6 +72,10 @@ class Trial:
         split = [atom - size for atom in core if atom >= size]
         return Trail(self._behind([atom for atom in core if atom < size]), split)
 
+    def known(self) -> list[Fact]:
+        """The facts that follow with no case split."""
+        return [fact for atom, fact in self.facts.items() if atom in self._why]
+
     @cached_property
     def _rest(self) -> list[Clause]:
         """The clauses that definite steps have not met."""
