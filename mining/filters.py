@@ -19,7 +19,7 @@ from ontomine.ontology.signature import Role
 if TYPE_CHECKING:
     from ontomine.reasoning.reasoner import Reasoner
 
-_ROLES = {
+ROLES = {
     "behaviour": Role.BEHAVIOUR, "offers": Role.OFFER, "groups": Role.GROUP,
     "features": Role.FEATURE, "interests": Role.INTEREST,
 }  # fmt: skip
@@ -54,7 +54,7 @@ class Task:
     def _attributes(self, parts: tuple[str, ...]) -> list[int]:
         if self._plain:
             return list(range(len(self.context.attributes)))
-        return self.context.with_role(*(_ROLES[part] for part in parts))
+        return self.context.with_role(*(ROLES[part] for part in parts))
 
     @cached_property
     def _plain(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -93,8 +94,9 @@ def graph(
     signature: Signature | None,
     basis: str,
     query: str | None = None,
+    marks: Mapping[str, Column] = {},
 ) -> Graph:
-    """The rules with their run. `basis` is a digest of the inputs."""
+    """The rules with their run. `basis` is a digest of the inputs; `marks` are by property."""
     options, account = settings.model_dump(mode="json"), rules.account
     run = run_iri("mine", basis, options, query)
     used = ("ontology", "shapes", "subscribers") if signature else ()
@@ -106,7 +108,8 @@ def graph(
     about += [(MINE + "leaking", attribute) for attribute in account.leaks]
     about += [(MINE + "contextQuery", Literal(query))] if query else []
     head[3:3] = [(run, property, value) for property, value in about]
-    return Graph(head, describe(rules, signature, run))
+    described, *others = describe(rules, signature, run)
+    return Graph(head, [replace(described, columns={**described.columns, **marks}), *others])
 
 
 def describe(

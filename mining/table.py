@@ -24,10 +24,13 @@ _TEXTS = pa.list_(pa.string())
 
 
 def rules_table(
-    rules: Rules, signature: Signature | None = None, names: Names | None = None
+    rules: Rules,
+    signature: Signature | None = None,
+    names: Names | None = None,
+    marks: pa.Table | None = None,
 ) -> pa.RecordBatchReader:
     """Without a project, attributes go by their labels, and there are no offers and no IRIs."""
-    table = _Table(rules, signature, names)
+    table = _Table(rules, signature, names, marks)
     batches = in_parallel(table.batch, range(0, len(rules), _BATCH))
     return pa.RecordBatchReader.from_batches(table.batch(len(rules)).schema, batches)
 
@@ -37,6 +40,7 @@ class _Table:
     rules: Rules
     signature: Signature | None
     names: Names | None
+    marks: pa.Table | None  # more columns, with a row a rule
 
     def batch(self, start: int) -> pa.RecordBatch:
         rules = self.rules.take(slice(start, start + _BATCH))
@@ -57,6 +61,9 @@ class _Table:
             starts = rule.searchsorted(np.arange(len(rules) + 1)).astype(np.int32)
             columns["share_offers"] = pa.ListArray.from_arrays(starts, self._named(offer))
             columns["shares"] = pa.ListArray.from_arrays(starts, count / rules.count[rule])
+        if self.marks is not None:
+            marks = self.marks.slice(start, len(rules))
+            columns |= {name: marks[name].combine_chunks() for name in marks.column_names}
         if self.names:
             columns["label"] = pa.array(rules.labels(), pa.string())
             columns["rule"] = pa.array(rule_iris(rules), pa.string())

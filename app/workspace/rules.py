@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ontomine.cases.context import Context
+    from ontomine.mining.guha.marks import Marks
     from ontomine.mining.ruleset import Rules
     from ontomine.mining.settings import MiningSettings
     from ontomine.workspace.stages import Workspace
+
+_MARKS = "marks.feather"
 
 
 class Mined:
@@ -28,6 +31,7 @@ class Mined:
         given = settings.model_dump(mode="json", exclude_unset=True)
         self.options: dict[str, Any] = {"settings": given, "query": query}  # to publish with
         self._key = [settings.model_dump(mode="json"), query, work.settings.validation.model_dump()]
+        self._key.append(work.settings.knowledge.model_dump())
         self.folder = work.entry("rules", self._key, self._build)
         self.turtle = self.folder / "rules.ttl"
         self.summary = (self.folder / "summary.txt").read_text("utf-8")
@@ -50,6 +54,14 @@ class Mined:
 
         return Rules.load(self.folder)
 
+    @cached_property
+    def marks(self) -> pa.Table | None:
+        """Status, item, consequence and atomic_rule for each of `rules`; None without beliefs."""
+        from pyarrow import feather
+
+        file = self.folder / _MARKS
+        return feather.read_table(file) if file.exists() else None
+
     @property
     def prefixes(self) -> Mapping[str, str]:
         return self.work.stated.names.prefixes
@@ -57,7 +69,7 @@ class Mined:
     def table(self) -> pa.RecordBatchReader:
         from ontomine.mining.table import rules_table
 
-        return rules_table(self.rules, self.work.signature, self.work.names)
+        return rules_table(self.rules, self.work.signature, self.work.names, self.marks)
 
     def triples(self) -> Iterator[Triple]:
         from ontomine.store import files
@@ -79,6 +91,21 @@ class Mined:
             log.warning(note)
         return events.quantities()
 
+    def _mark(self, folder: Path) -> Marks | None:
+        from ontomine.workspace.guha import states_beliefs
+
+        if not states_beliefs(self.work.ontology):
+            return None
+        from pyarrow import feather
+
+        from ontomine.mining.filters import Task
+        from ontomine.mining.guha.associations import mark
+
+        task = Task(self.context, self.settings, self.work.reasoner)
+        marks = mark(self.rules, task, self.work.reasoner, self.work.settings.knowledge)
+        feather.write_feather(marks.table(), folder / _MARKS)
+        return marks
+
     def _build(self, folder: Path) -> None:
         from ontomine.mining import measures, offers, rdf, summary, valuing
         from ontomine.mining.rules import mine
@@ -99,10 +126,13 @@ class Mined:
             self._quantities,
         )
         self.kept.save(folder)
-        graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query)
+        marks = self._mark(folder)
+        marked = marks.properties() if marks else {}
+        graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query, marked)
         graph.write(folder / "rules.ttl", work.ontology)
         best = self.rules.first(summary.SHOWN)
         if not len(best.shares):
             best = offers.with_shares(best, self.context, work.signature)
         text = summary.summary(self.rules, settings, work.signature, best)
+        text += summary.against_beliefs(self.rules, marks) if marks else ""
         (folder / "summary.txt").write_text(f"{heading}.\n{text}", "utf-8")

@@ -11,6 +11,7 @@ from ontomine.base.settings import Settings, Share
 from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.settings import CatalogueSettings, SubscriberSettings
 from ontomine.mining.fca.settings import ImplicationSettings, LatticeSettings
+from ontomine.mining.guha.settings import KnowledgeSettings, TaskSettings
 from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
@@ -39,6 +40,8 @@ class ProjectSettings(Settings):
     mining: MiningSettings = Field(default_factory=MiningSettings)
     lattice: LatticeSettings = Field(default_factory=LatticeSettings)
     implications: ImplicationSettings = Field(default_factory=ImplicationSettings)
+    guha: dict[str, TaskSettings] = Field(default_factory=dict)
+    knowledge: KnowledgeSettings = Field(default_factory=KnowledgeSettings)
     events: EventSettings | None = None
     sequences: SequenceSettings = Field(default_factory=SequenceSettings)
     changes: ChangeSettings = Field(default_factory=ChangeSettings)
