@@ -35,11 +35,9 @@ def _served(bench: Bench, subscribers: int, with_peer: bool) -> None:
     folder, results, size = bench.project(subscribers), bench.folder(), bench.size(subscribers)
     project = Project.open(folder, results)
     jobs = _jobs(project, size)
-    command = [sys.executable, "-m", "ontomine", "serve", folder, "--results", results, "--port=0"]
-    with _server(command, r"Serving http://\S+:(\d+)") as ready:
-        port = int(ready[1])
-        ours = {job: _median(port, path) for job, path in jobs.items()}
-        api = _median(port, lambda n: f"/api/subscribers/{_id(size, -n)}/recommendations")
+    with served(folder, results) as port:
+        ours = {job: median(port, path) for job, path in jobs.items()}
+        api = median(port, lambda n: f"/api/subscribers/{_id(size, -n)}/recommendations")
         bench.report(f"Served, {size:,} subscribers: recommendations as JSON", api)
         bench.report(f"Served, {size:,} subscribers: {CLIENTS} clients", _crowd(port, jobs))
     theirs = _peer(bench, project, jobs) if with_peer else {}
@@ -51,6 +49,14 @@ def _served(bench: Bench, subscribers: int, with_peer: bool) -> None:
         if timing.value != theirs[job].value:
             raise RuntimeError(f"{job}: the answers differ.")
         bench.compare(title, timing, "Oxigraph", theirs[job])
+
+
+@contextmanager
+def served(folder: Path, results: Path) -> Iterator[int]:
+    """The port of `ontomine serve`."""
+    command = [sys.executable, "-m", "ontomine", "serve", folder, "--results", results, "--port=0"]
+    with _server(command, r"Serving http://\S+:(\d+)") as ready:
+        yield int(ready[1])
 
 
 def _jobs(project: Project, size: int) -> dict[str, Paths]:
@@ -87,7 +93,7 @@ def _id(size: int, number: int) -> str:
     return f"s{1 + number * 104_729 % (size - 1)}"
 
 
-def _median(port: int, path: Paths, repeat: int = REPEAT, at: str = "/sparql") -> Timing:
+def median(port: int, path: Paths, repeat: int = REPEAT, at: str = "/sparql") -> Timing:
     """Over one connection. The value is the last answer's rows."""
     seconds = []
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=300)) as connection:
@@ -109,7 +115,7 @@ def _crowd(port: int, jobs: dict[str, Paths]) -> str:
     paths, start = list(jobs.values()), time.perf_counter()
 
     def client(first: int) -> Timing:
-        return _median(port, lambda n: paths[(first + n) % len(paths)](first * REPEAT + n), 10)
+        return median(port, lambda n: paths[(first + n) % len(paths)](first * REPEAT + n), 10)
 
     with ThreadPoolExecutor(CLIENTS) as threads:
         requests = 10 * len(list(threads.map(client, range(CLIENTS))))
@@ -130,7 +136,7 @@ def _peer(bench: Bench, project: Project, jobs: dict[str, Paths]) -> dict[str, T
         port = free.getsockname()[1]
     options = ["--location", location, "--bind", f"127.0.0.1:{port}", "--union-default-graph"]
     with _server([program, "serve-read-only", *options], "Listening"):
-        return {job: _median(port, path, at="/query") for job, path in jobs.items()}
+        return {job: median(port, path, at="/query") for job, path in jobs.items()}
 
 
 @contextmanager

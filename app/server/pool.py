@@ -7,12 +7,13 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ontomine.base.errors import InputError, OntomineError
+from ontomine.base.partitions import thread_count
 from ontomine.base.progress import log
 from ontomine.server.errors import StoppedError
 from ontomine.server.worker import LENGTH, framed
@@ -20,6 +21,7 @@ from ontomine.server.worker import LENGTH, framed
 T = TypeVar("T")
 
 MAX_WORKERS = 32  # further requests wait their turn
+QUICK = 0.1  # seconds for which a job keeps others waiting for its core, and its warm worker
 PATIENCE = 1.0  # seconds, after which a job gives way to quicker ones
 POLL = 0.5  # seconds between looks for a new run
 
@@ -114,6 +116,7 @@ class Pool:
             raise InputError(f"An input cannot be served ({error}). Save it as a file.") from None
         self._version, self.timeout = version, timeout
         self._turns = asyncio.Semaphore(MAX_WORKERS)
+        self._cores = asyncio.Semaphore(thread_count())
 
     async def __aenter__(self) -> "Pool":
         seen = self._version()
@@ -130,7 +133,7 @@ class Pool:
     async def run(self, job: Callable[[Any], T]) -> T:
         """The job has to pickle, as a module's function or a partial of one does."""
         try:
-            async with self._turns, asyncio.timeout(self.timeout):
+            async with self._turns, self._core(), asyncio.timeout(self.timeout):
                 outcome: T = await self._ask(self._runs[-1], job)
         except TimeoutError:
             raise StoppedError(
@@ -143,6 +146,17 @@ class Pool:
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
+
+    @asynccontextmanager
+    async def _core(self) -> AsyncIterator[None]:
+        """A new worker costs more than a quick job does, so a crowd of those shares a few."""
+        await self._cores.acquire()
+        turn = asyncio.create_task(asyncio.sleep(QUICK))
+        turn.add_done_callback(lambda _: self._cores.release())
+        try:
+            yield
+        finally:
+            turn.cancel()
 
     async def _ask(self, run: _Run, job: object) -> Any:
         run.busy += 1

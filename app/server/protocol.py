@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_REQUEST = 4 << 20
 MAX_RESPONSE = 256 << 20
 _FORM, _DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
+_NO_GRAPH = ("", "urn:x-rdflib:default")  # rdflib sends its own name for the default graph
 _READ_ONLY = "This server is read-only: it answers queries, and takes no updates."
 
 
@@ -75,7 +76,7 @@ def _endpoint(request: Request) -> str:
 
 def _scope(given: dict[str, list[str]]) -> Scope | None:
     default, named = (
-        tuple(map(_iri, filter(None, given.get(f"{kind}-graph-uri", ()))))
+        tuple(_iri(name) for name in given.get(f"{kind}-graph-uri", ()) if name not in _NO_GRAPH)
         for kind in ("default", "named")
     )
     return Scope(default, named) if default or named else None

@@ -8,16 +8,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from ontomine.base.digest import digest, file_digest
-
 _HERE = Path(__file__).parent
 _SCRIPTS = ("dom", "table", "overview", "plot", "rule", "rules", "matrix", "analysis")
 _SERVED_SCRIPTS = ("subscriber", "sparql")
-
-
-def version() -> str:
-    """Another version of the page makes another report from the same results."""
-    return digest([file_digest(f) for f in sorted([*_HERE.glob("*.py"), *_HERE.glob("static/*")])])
 
 
 def page(content: Mapping[str, Any]) -> str:

@@ -39,8 +39,7 @@ class Report:
         entries = [each and each.folder.name for each in (self.mined, self.recommendations)]
         key = [
             [*entries, *(entry.name for entry in self._analyses.values())],
-            [self.evaluated and self.evaluated.summary, self._stale, self.samples],
-            [self._title, page.version()],
+            [self.evaluated and self.evaluated.summary, self._stale, self.samples, self._title],
         ]
         return self.work.entry("report", key, build) / FILE
 

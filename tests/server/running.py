@@ -18,7 +18,8 @@ GRAPHS = "http://kasei.us/2009/09/sparql/data/data{}.rdf"
 @contextmanager
 def running(*arguments, token=None):
     """A client for the server that Python starts with these arguments."""
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "ONTOMINE_TOKEN": token or ""}
+    paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT)]))
+    environment = os.environ | {"PYTHONPATH": paths, "ONTOMINE_TOKEN": token or ""}
     command = [sys.executable, "-P", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:

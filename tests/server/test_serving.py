@@ -101,6 +101,14 @@ def test_recommendations_are_those_of_the_run(client, folder, id):
     assert sorted(":" + offer for offer in linked) == sorted(expected.offer)
 
 
+def test_facts_are_those_of_the_graph(client):
+    facts = client.get(f"/api/subscribers/{quote('+44 é8')}/facts").json()
+    true = column(ask(client, f"SELECT ?a {{ <{facts['iri']}> mine:has ?a }}"))
+    assert sorted(each["term"][1:] for each in facts["attributes"]) == sorted(true) != []
+    speeds = column(ask(client, f"SELECT ?v {{ <{facts['iri']}> :speed ?v }}"))
+    assert [each["value"] for each in facts["values"] if each["term"] == ":speed"] == speeds != []
+
+
 def test_an_attribute_is_explained(client):
     (id,) = column(ask(client, "SELECT ?s { ?s :calls 7 FILTER(STRLEN(STR(?s)) < 27) } LIMIT 1"))
     response = client.get(f"/api/subscribers/{id}/explanation", params={"attribute": ":Talker"})
@@ -206,8 +214,9 @@ def test_a_new_run_is_picked_up_and_nothing_outlives_the_server(tmp_path):
         before = column(ask(client, RULES))
         write_project(tmp_path, 60)
         assert len(column(ask(client, "SELECT ?s { ?s :speed [] }"))) == 40
+        assert client.get("/api/subscribers/s1/explanation").status_code == 409
         after = [str(len(project.mine(keep="all").to_pandas()))]
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while (now := column(ask(client, RULES))) == before and time.monotonic() < deadline:
             time.sleep(0.1)
         assert now == after != before

@@ -36,10 +36,11 @@ function analysisView({ name, summary, pictures, tables }) {
   );
 }
 
-/** Indented lines are laid out for a terminal, and keep their columns. */
+/** A summary opens with sentences. What follows is laid out for a terminal, and mostly repeats the table. */
 function summaryBlocks(summary) {
-  const blocks = summary.match(/(?:^ .*\n?)+|^.+/gm) ?? [];
-  return blocks.map((block) => (block[0] === " " ? h("pre", block.replace(/^ {2}/gm, "").trimEnd()) : note(block)));
+  const [, opening, rest] = summary.match(/^(.*?)(?:\n(?=[\n ])(.*))?$/s);
+  const printed = rest?.trim() && h("details", h("summary", "The rest of the summary"), h("pre", rest.replace(/^\n+/, "")));
+  return [note(opening), printed];
 }
 
 function analysisTable({ caption, total, columns }) {
@@ -64,11 +65,17 @@ const isCategory = (values) =>
   !values.every(isNumber) && values.every((v) => v == null || (typeof v === "string" && v.length < 24)) && new Set(values).size <= 8;
 
 function figureColumn(name, values) {
-  const format = /^(support|confidence)(_|$)|share$/.test(name) ? percent : figure;
-  return numberColumn(heading(name), (row) => (values[row] == null ? null : Number(values[row])), format);
+  const numbers = values.map((value) => (value == null ? null : Number(value)));
+  const finite = numbers.filter(Number.isFinite);
+  const largest = Math.max(...finite.map(Math.abs));
+  const digits = finite.every(Number.isInteger) || largest >= 1000 ? 0 : largest >= 10 ? 2 : 3;
+  const alike = new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }).format;
+  const format = /^(support|confidence)(_|$)|share$/.test(name) ? percent : name === "p_value" ? figure : alike;
+  return numberColumn(heading(name), (row) => numbers[row], format);
 }
 
 const TONES = new Map(Object.entries({ new: "feature", conflicting: "bad" }));
+const ROLES = new Map(content.catalogue?.attributes.map(({ label, role }) => [label, role]));
 
 /** A list is a set of terms, and a list of lists is a sequence of them. */
 function textColumn(name, values) {
@@ -77,7 +84,7 @@ function textColumn(name, values) {
     if (typeof value === "boolean") return value ? "yes" : "no";
     if (!Array.isArray(value)) return value && (category ? chip(value, TONES.get(value)) : h("bdi", value));
     const steps = value.every(Array.isArray) ? value : [value];
-    return h("span.chips", between(steps.map((step) => step.map((term) => chip(String(term)))), "→"));
+    return h("span.chips", between(steps.map((step) => step.map((term) => chip(String(term), ROLES.get(term)))), "→"));
   };
   return { name: heading(name), value: (row) => values[row]?.toString(), cell: (row) => cell(values[row]) };
 }

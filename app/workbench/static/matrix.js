@@ -1,7 +1,8 @@
 // Which offer gives which feature: the projection, as the reasoner found it.
 
 function matrixView() {
-  const { attributes, counts, offers, joint } = content.catalogue;
+  const { attributes, counts, joint } = content.catalogue;
+  const offers = [...content.catalogue.offers].sort((a, b) => counts[b.attribute] - counts[a.attribute]);
   const roles = ["Feature", "Interest", "Group"].filter((role) => attributes.some((a) => a.role === role));
   const gives = offers.map((offer) => new Set(offer.gives));
   const own = (row) => attributes[offers[row].attribute];
@@ -18,6 +19,7 @@ function matrixView() {
 
   function show(index) {
     const shown = range(attributes.length).filter((a) => attributes[a].role === roles[index]);
+    shown.sort((a, b) => COLLATOR.compare(attributes[a].label, attributes[b].label));
     const name = (row) => [h("bdi", own(row).label), offers[row].withdrawn && chip("withdrawn")];
     const several = joint.filter((a) => shown.includes(a)).map((a) => attributes[a].label);
     const columns = [

@@ -15,7 +15,8 @@ function overviewView() {
       tile("Rules", rules.total, `of ${whole(rules.found)} over the thresholds`),
       tile("Axioms", content.ontology.axioms, `${counted(withRole("Behaviour"), "behaviour")} defined`),
     ),
-    h(".halves", h(".stack", bestRulesCard(), validationCard()), h(".stack", miningCard(), recommendedCard(), resultsCard())),
+    h(".halves", h(".stack", bestRulesCard(), validationCard()), h(".stack", miningCard(), recommendedCard())),
+    resultsCard(),
   );
 }
 
@@ -27,7 +28,7 @@ function bestRulesCard() {
   ];
   const rows = range(Math.min(6, content.rules.total)).map(row);
   const shown = plainTable(["Rule", "Confidence", "Lift"], rows, ["wide", "number", "number"]);
-  return rows.length > 0 && card(`Best rules by ${content.rules.settings.sort}`, shown);
+  return rows.length > 0 && card(`Best rules by ${content.rules.settings.sort}`, shown, roleLegend());
 }
 
 function miningCard() {
@@ -81,15 +82,12 @@ function recommendedCard() {
 }
 
 function resultsCard() {
-  const row = ({ name, summary }) => [
-    h("a", { href: `#${name}` }, heading(name)),
-    summary.split("\n").find((line) => line),
-  ];
+  const link = ({ name, tables }) => h("a.result", { href: `#${name}` }, heading(name), h(".note", counted(tables[0].total, "row")));
   const { analyses, stale } = content;
   return card(
     "Other analyses",
     analyses.length > 0
-      ? plainTable(["Analysis", "Of"], analyses.map(row), ["", "wide"])
+      ? h(".tools", analyses.map(link))
       : note("None is current. Those of `lattice`, `implications`, `guha`, `sequences`, `changes` and `ratings` appear here."),
     stale.length > 0 && note(`Left out, as the inputs have changed since they were made: ${stale.join(", ")}.`),
   );

@@ -15,6 +15,11 @@ function ruleChips(r) {
   return h("span.chips", between([between(RULE.premise(r).map(one), "∧"), one(RULE.conclusion(r))], "→"));
 }
 
+function roleLegend() {
+  const roles = new Set(content.rules.attributes.map((attribute) => attribute.role).filter(Boolean));
+  return h(".chips.note", "Colours:", [...roles].map((role) => chip(role.toLowerCase(), role)));
+}
+
 function ruleDetail(r) {
   const measure = (label, text) => h("div", h("strong", text), h("span", label));
   const others = Object.entries(content.rules.extra).filter(([name, values]) => name !== "audience" && values[r] != null);
@@ -24,7 +29,7 @@ function ruleDetail(r) {
     h(
       ".measures",
       measure("confidence", percent(RULE.confidence(r))),
-      measure("among all", percent(RULE.baseRate(r))),
+      measure("base rate", percent(RULE.baseRate(r))),
       measure("lift", RULE.lift(r).toFixed(2)),
       measure("support", percent(RULE.support(r))),
     ),

@@ -36,7 +36,7 @@ function rulesView() {
     chosen,
   });
   const cap = `This page has the best ${whole(size)} of ${counted(rules.total, "rule")} by ${rules.settings.sort}. rules.ttl has them all.`;
-  const element = h(".split", h(".stack", plot, card(null, size < rules.total && note(cap), list)), detail);
+  const element = h(".split", h(".stack", plot, card(null, size < rules.total && note(cap), list, roleLegend())), detail);
   element.open = (argument) => {
     const r = Number(argument) in rules.count ? Number(argument) : 0;
     fill(detail, ruleDetail(r));
