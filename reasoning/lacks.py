@@ -18,7 +18,7 @@ from ontomine.reasoning.justification import near
 from ontomine.reasoning.steps import Case
 from ontomine.reasoning.trial import Trial
 
-_MOST_WAYS, _MOST_LEVELS = 6, 8
+_MOST_WAYS, _MOST_LEVELS = 6, 10
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,8 @@ class Lacks:
         needed = [part for part in parts if not any(offer in self.true for offer in part)]
         if len(needed) == 1:
             return [*lacks, Lack(0, "Any of these offers would give it: {}.", (needed[0],))]
-        return lacks + [Lack(0, "It would take one of these offers: {}.", (p,)) for p in needed]
+        lacks += [Lack(0, "It would take one offer from each list:")] if needed else []
+        return lacks + [Lack(1, "{}", (part,)) for part in needed]
 
     def _parts(self, expression: Expression) -> list[Expression]:
         match expression:
@@ -139,10 +140,16 @@ class Lacks:
                 fresh = expression not in self._explained and expression in self._ways
                 if fresh and depth < _MOST_LEVELS:
                     yield from self._class(expression, depth + 1)
-            case owl.And() | owl.Or() | owl.Cardinality("exactly"):
+            case owl.And() | owl.Cardinality("exactly"):
                 for part in self._parts(expression):
                     if not self._holds(part):
                         yield from self._unmet(part, depth)
+            case owl.Or(operands):
+                yield Lack(depth, "Any one of these would do:")
+                for operand in operands[:_MOST_WAYS]:
+                    yield from self._unmet(operand, depth + 1)
+                if len(operands) > _MOST_WAYS:
+                    yield Lack(depth + 1, "And so on: {}.", (operands[_MOST_WAYS:],))
             case owl.Not() | owl.Only() | owl.Cardinality("max"):
                 if self._holds(other := opposite(expression)):
                     self.obstacles.append(other)

@@ -71,6 +71,8 @@ def arrange(case: Case, axioms: Sequence[Axiom], goal: Expression | None) -> tup
             if isinstance(axiom := axioms[number], Fact):
                 steps.append(_given(case, axiom))
             elif fact := trial.facts.get(atom):
+                if isinstance(fact, owl.ClassAssertion):
+                    fact = _fact(fact.individual, fact.type)
                 steps.append(Step(fact, "axiom", tuple(dict.fromkeys([*unsaid, axiom]))))
                 unsaid = []
             else:
@@ -81,6 +83,7 @@ def arrange(case: Case, axioms: Sequence[Axiom], goal: Expression | None) -> tup
     rest = [*unsaid, *again, *(axiom for axiom in axioms if axiom not in shown)]
     source: Source = "hermit" if trail is None else "axiom" if trail.split is None else "cases"
     used = tuple(dict.fromkeys(axiom for axiom in rest if not isinstance(axiom, Fact)))
+    steps.sort(key=lambda step: step.source != "cell")
     return _ended(list(dict.fromkeys(steps)), Step(_fact(case.individual, way), source, used))
 
 
