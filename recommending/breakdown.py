@@ -16,6 +16,8 @@ from ontomine.recommending.choices import Catalogue
 from ontomine.recommending.rules import ScoringRules
 from ontomine.recommending.scoring import Choices
 
+_ROW = np.zeros(1, np.int64)
+
 
 class Contribution(NamedTuple):
     rule: int
@@ -55,10 +57,16 @@ class Breakdown:
 
     def changes(self, offer: int) -> tuple[list[int], list[int]]:
         """The attributes that the offer makes true, and those that it makes false."""
-        among = range(self.catalogue.first, len(self.true))
+        gained, lost = reasons.changes(self.choices, _ROW, np.array([offer], np.int32))
+        kept = self.choices.true[self.choices.kinds[offer], 0] & ONE
+        dropped = [a for a in self.catalogue.span(Role.OFFER) if self.true[a] and not kept[a]]
+        return gained.values.tolist(), [*dropped, *lost.values.tolist()]
+
+    def citations(self, offer: int, rules: ScoringRules) -> list[int]:
+        """The rules that the offer's row of the table cites."""
         offers = np.array([offer], np.int32)
-        gained, lost = reasons.changes(self.choices, np.zeros(1, np.int64), offers, among)
-        return gained.values.tolist(), lost.values.tolist()
+        gained, _ = reasons.changes(self.choices, _ROW, offers)
+        return list(reasons.citations(self.choices, rules, _ROW, offers, gained).values.tolist())
 
     def contributions(self, offer: int, rules: ScoringRules) -> list[Contribution]:
         """The largest first. They add up to the offer's score."""

@@ -41,13 +41,14 @@ class Catalogue:
 
     def choices(self, cases: Cases) -> Choices:
         allowed, outcomes = eligible(cases, self.reasoner, self.validator)
-        changes, after = [dict(projection) for projection in self._projections], []
+        changes = [dict(projection) for projection in self._projections]
+        after: dict[int, tuple[int, Bits]] = {}  # by identity, as offers share their columns
         for (offer, a), column in outcomes.varying.items():
             if self.first <= a < len(self.attributes) and a != self.first + offer:
-                changes[offer][a] = len(after)
-                after.append(column)
+                changes[offer][a] = after.setdefault(id(column), (len(after), column))[0]
         entries = [entry for change in changes for entry in sorted(change.items())]
         attributes, columns = np.array(entries, np.int32).reshape(-1, 2).T.copy()
+        distinct = np.array([column for _, column in after.values()], np.uint64)
         return Choices(
             self.first,
             _word_first(outcomes.without[:, : len(self.attributes)]),
@@ -56,7 +57,7 @@ class Catalogue:
             np.cumsum([0, *map(len, changes)]).astype(np.int32),
             attributes,
             columns,
-            _word_first(np.array(after, np.uint64).reshape(len(after), allowed.shape[1])),
+            _word_first(distinct.reshape(len(after), allowed.shape[1])),
         )
 
 

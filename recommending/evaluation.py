@@ -22,7 +22,7 @@ from ontomine.ontology.signature import Role
 from ontomine.recommending import baselines, hiding, sampling, training
 from ontomine.recommending.choices import Catalogue
 from ontomine.recommending.ranking import Scorer, best
-from ontomine.recommending.rules import NONE, Ints
+from ontomine.recommending.rules import NONE, Ints, ScoringRules
 from ontomine.recommending.scoring import Choices, scores
 from ontomine.recommending.settings import RecommendingSettings
 
@@ -95,16 +95,16 @@ class Trial:
             raise InputError("No test subscriber holds an offer to hide. Raise --test-share.")
         return {name: np.flatnonzero(rows) for name, rows in groups.items() if rows.any()}
 
-    def fitted(self, *roles: Role) -> Scorer:
-        """Scoring rules with no attribute of these roles."""
+    def rules(self, *roles: Role) -> ScoringRules:
+        """With no attribute of these roles."""
         left_out = {a.iri for a in self.catalogue.attributes if a.role in roles}.union(self.leaking)
-        rules = training.train(self.examples, self.catalogue, self.settings, left_out)
-        return partial(scores, self.choices, rules=rules)
+        return training.train(self.examples, self.catalogue, self.settings, left_out)
 
     def methods(self) -> Iterator[tuple[str, Scorer]]:
         holders = self.context.counts[self.catalogue.span(Role.OFFER)].astype(np.int32)
-        yield FITTED, self.fitted()
-        yield PLAIN, self.fitted(Role.GROUP, Role.FEATURE, Role.INTEREST)
+        yield FITTED, partial(scores, self.choices, rules=self.rules())
+        plain = self.rules(Role.GROUP, Role.FEATURE, Role.INTEREST)
+        yield PLAIN, partial(scores, self.choices, rules=plain)
         try:
             rules = mine(self.context, self.mining, self.catalogue.reasoner)
         except LimitError as error:

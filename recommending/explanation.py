@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from ontomine.base.progress import counted
@@ -13,7 +12,7 @@ from ontomine.base.terms import TYPE, Names
 from ontomine.base.text import columns, listed
 from ontomine.ontology.signature import Role
 from ontomine.reasoning import proofs
-from ontomine.recommending import ranking, rdf, reasons
+from ontomine.recommending import ranking, rdf
 from ontomine.recommending.breakdown import Breakdown, Contribution
 from ontomine.recommending.rules import NONE, UNIT
 from ontomine.recommending.table import Recommender
@@ -101,8 +100,7 @@ class Explanation:
         offer, rules, attributes = self._order[place], self.by.rules, self.by.catalogue.attributes
         yield f"{place + 1}. {self._offers([offer])[0]}, {self._figures(place)}"
         yield from (f"  {sentence}" for sentence in self._effects(offer))
-        one = np.zeros(1, np.int64), np.array([offer], np.int32)
-        cited = reasons.citations(self.own.choices, rules, *one).values.tolist()
+        cited = self.own.citations(offer, rules)
         if not rules.premise(cited[0]):
             yield "  No rule speaks for it: it ranks by popularity."
         terms = self.own.contributions(offer, rules)

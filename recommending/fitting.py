@@ -30,6 +30,7 @@ from ontomine.recommending.rules import (
 )
 
 PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
+BANDS, HOLDINGS = 25, 6  # true of a subscriber, beyond which the penalties on them rise
 FEWEST = 3  # examples, for an attribute to be in a rule with a premise
 PARENTS, CHILDREN = 3, 4  # rules that are lengthened for each conclusion, and ways for each
 FAINTEST = 0.1  # a weight of less than this many standard errors is dropped
@@ -50,7 +51,7 @@ class Effort(NamedTuple):
         rounds, steps = (5, 12) if examples <= 5000 else (4, 10) if examples <= 50_000 else (3, 8)
         room = 100 / max(1, conclusions)
         singles = int(np.clip(30 * room, 8, 40))
-        return Effort(rounds, steps, singles, min(3, 2 * room), min(3, room**3))
+        return Effort(rounds, steps, singles, min(3, 2 * room), min(0.2, room**3))
 
 
 class Fitter:
@@ -67,8 +68,10 @@ class Fitter:
         self.rows = growing.list_rows(true * (premises & (bits.count(true.T) >= FEWEST)))
         # Where records are long, more rules match at once, and each must say less.
         offers = slice(choices.first, choices.first + len(choices.kinds))
-        holdings = bits.count(true[:, offers]).sum() / importance.size
-        self.penalties = PENALTIES * [1, *[np.clip(holdings / 6, 1, 2.5)] * LONGEST]
+        counts = bits.count(true.T) / importance.size
+        self.crowding = np.ones(len(premises) + 1)  # of each attribute, and last of NONE
+        self.crowding[: choices.first] = np.clip(counts[: choices.first].sum() / BANDS, 1, 4)
+        self.crowding[choices.first : -1] = np.clip(counts[offers].sum() / HOLDINGS, 1, 2.5)
         self.prior = np.zeros(len(premises))
         self.prior[offers] = _popularity(examples)
         self.wanted = np.flatnonzero(conclusions).astype(np.int32)
@@ -113,7 +116,7 @@ class Fitter:
         anchor = np.searchsorted(self.wanted, rules.conclusions)
         variance = growing.variances(self.rows, residuals, rules)
         share = np.where(plain, 0, variance / (variance[anchor] + 1e-3))
-        penalty = self.penalties[rules.lengths]
+        penalty = PENALTIES[rules.lengths] * self.crowding[rules.premises].max(axis=1)
         curvature = variance * (1 - share) + penalty
         centre = np.where(plain, self.prior[rules.conclusions], 0)
         worth = self.examples.importance / (self.examples.sharpness * UNIT)
@@ -138,7 +141,8 @@ class Fitter:
 def _popularity(examples: Examples) -> Vector:
     """The logarithm of how often each offer was the hidden one, where it was a candidate.
 
-    One that was never a candidate gets the mean of its kind, which its features then move.
+    Those that never were one share the chance of one typical offer of their kind, which their
+    features then move: one such offer is probably new, and a hundred are probably unwanted.
     """
     choices = examples.choices
     weights = examples.importance.ravel() / examples.importance[examples.importance > 0].mean()
@@ -148,7 +152,8 @@ def _popularity(examples: Examples) -> Vector:
     for kind in np.unique(choices.kinds):
         known = rates[(choices.kinds == kind) & (offered > 0)]
         typical = known.mean() if len(known) else rates[offered > 0].min(initial=0)
-        rates[(choices.kinds == kind) & (offered == 0)] = typical
+        unheld = (choices.kinds == kind) & (offered == 0)
+        rates[unheld] = typical - np.log(max(1, unheld.sum()))
     return np.asarray(rates)
 
 

@@ -53,9 +53,10 @@ def recommend(block: Block, by: Recommender) -> Recommended:
     given = found.offers != NONE
     rows, places = (np.ascontiguousarray(index) for index in np.nonzero(given))
     offers = found.offers[given]
-    cited = reasons.citations(choices, by.rules, rows, offers)
+    gained, lost = reasons.changes(choices, rows, offers)
+    cited = reasons.citations(choices, by.rules, rows, offers, gained)
     by_popularity = by.rules.lengths[cited.values[cited.starts[:-1]]] == 0
-    changed = reasons.changes(choices, rows, offers, catalogue.span(Role.FEATURE))
+    changed = (each.within(catalogue.span(Role.FEATURE)) for each in (gained, lost))
     columns = [
         cases.ids.take(rows),
         pa.array(places.astype(np.int32) + 1),

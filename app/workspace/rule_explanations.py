@@ -33,7 +33,7 @@ def of_rule(
 ) -> Result:
     given = _IRI.fullmatch(term.strip())
     if given is None:
-        if len(sides := re.split("->|→", term)) != 2:
+        if len(sides := re.split("->|→", term)) != 2 or not all(map(str.strip, sides)):
             raise InputError(f"'{term}' is not a rule. {_FORM}")
         mined = mine(work)
         terms = [*re.split("[,∧&]", sides[0]), sides[1]]
