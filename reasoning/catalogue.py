@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ontomine.base.errors import InputError, LimitError
+from ontomine.base.errors import LimitError
 from ontomine.base.terms import TYPE, is_blank
 from ontomine.cases import bits
 from ontomine.ontology.model import Ontology
@@ -21,10 +21,6 @@ from ontomine.reasoning.theory import Input, Theory
 SUBJECT = "urn:ontomine:subscriber"
 _DEPTHS = (6, 2, 1, 0)  # of witnesses; a shallower ground is smaller, and decides less
 _ROWS = 4096
-
-
-class InconsistentError(InputError):
-    """The ontology has no model, or none with a subscriber."""
 
 
 class Catalogue:

@@ -14,7 +14,7 @@ import numpy as np
 from ontomine.cases.bits import Bits
 from ontomine.reasoning.concepts import Closable
 from ontomine.reasoning.graphs import reach
-from ontomine.reasoning.grounding import CONFLICT, NEVER
+from ontomine.reasoning.grounding import NEVER
 from ontomine.reasoning.program import Columns, Program, needed_for
 from ontomine.reasoning.rules import Rules
 from ontomine.reasoning.theory import Theory
@@ -57,18 +57,12 @@ class Closure:
             for marker in sorted(label.keys() & rules.closable.keys())
             for closable in [rules.closable[marker]]
         ]
-        self.cone = set(self._after([each.atom for each in self.closables]))
+        self.cone = set(reach([each.atom for each in self.closables], open.results))
         self.closed = [number for number, atom in enumerate(self._atoms) if atom in self.cone]
         # Case splits may entail these, and closure builds on them.
-        sides = [a for atom in self.cone for body in open.giving.get(atom, ()) for a in body]
+        sides = [a for atom in self.cone for a in open.sources(atom)]
         ends = [a for each in self.closables for a in (each.marker, each.opposite)]
         self.needed = sorted({*sides, *ends} - {NEVER})
-
-    def _after(self, atoms: Sequence[int]) -> list[int]:
-        def heads(atom: int) -> list[int]:
-            return [head for _, head in self._theory.open.using.get(atom, ()) if head != CONFLICT]
-
-        return reach(atoms, heads)
 
     @cached_property
     def _run(self) -> tuple[list[int], Program]:
@@ -77,7 +71,8 @@ class Closure:
         Atom size + a lets attribute a be derived, and 2 size + n lets closure n be assumed.
         """
         size, closed = self._theory.size, {self._atoms[number] for number in self.closed}
-        cone = self.cone.union(self._after([a for atoms in self._tests.values() for a in atoms]))
+        tested = (atom for atoms in self._tests.values() for atom in atoms)
+        cone = self.cone.union(reach(tested, self._theory.open.results))
         numbers = [number for number, atom in enumerate(self._atoms) if atom in cone]
         definite = [
             ((*body, size + head) if head in closed else body, head)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ontomine.base.terms import Literal, is_blank
 from ontomine.reasoning.concepts import MEANING, NOTHING, THING, DataCount
-from ontomine.reasoning.datatypes import Value, value
+from ontomine.reasoning.datatypes import LITERAL, Value, value
 from ontomine.reasoning.rules import Rules
 
 CONFLICT, TRUE, NEVER, GUESS = range(4)
@@ -348,3 +348,6 @@ class Ground:
             if region & regions.bit[demand.range]:
                 for rank in range(min(size, demand.count)):
                     self.value(x, demand.property, region, rank)
+        anything = sum(bit for each, bit in regions.bit.items() if each.expression == LITERAL)
+        for rank in range(demand.count if regions.patterns else 0):
+            self.value(x, demand.property, regions.unsampled | anything, rank)

@@ -16,7 +16,7 @@ from ontomine.cases.records import Cases
 from ontomine.ontology import axioms as owl
 from ontomine.ontology.model import Ontology
 from ontomine.reasoning.hermit_input import OWN, check_supported, prepared
-from ontomine.reasoning.hermit_process import Hierarchy, available, classify
+from ontomine.reasoning.hermit_process import GIVEN_UP, Hierarchy, available, classify
 
 __all__ = ["available", "consistent", "entailed", "entailed_each"]
 
@@ -42,8 +42,13 @@ def entailed(ontology: Ontology, cases: Cases, classes: Iterable[str]) -> list[F
     return entailed_each([(ontology, cases, classes)])[0]
 
 
-def entailed_each(jobs: Sequence[tuple[Ontology, Cases, Iterable[str]]]) -> list[list[Facts]]:
-    """`entailed` for each of many ontologies, at the cost of starting Java once."""
+def entailed_each(
+    jobs: Sequence[tuple[Ontology, Cases, Iterable[str]]], patience: float | None = None
+) -> list[list[Facts]]:
+    """`entailed` for each of many ontologies, at the cost of starting Java once.
+
+    The list is empty for one on which a batch takes more than `patience` seconds.
+    """
     rows = [list(_records(ontology, cases)) for ontology, cases, _ in jobs]
     batches: list[tuple[int, list[_Case]]] = []
     for job, (ontology, _, _) in enumerate(jobs):
@@ -54,9 +59,11 @@ def entailed_each(jobs: Sequence[tuple[Ontology, Cases, Iterable[str]]]) -> list
 
     asked = [frozenset(classes) for _, _, classes in jobs]
     inputs = (prepared(jobs[job][0], _case_axioms(batch)) for job, batch in batches)
-    hierarchies = _with_progress(classify(inputs), [len(batch) for _, batch in batches])
+    hierarchies = _with_progress(classify(inputs, True, patience), [len(batch) for _, batch in batches])
     answers: dict[tuple[int, _Case], Facts] = {}
     for (job, batch), hierarchy in zip(batches, hierarchies, strict=True):
+        if hierarchy is GIVEN_UP:
+            rows[job] = []
         for number, case in enumerate(batch):
             above = hierarchy.above(_case_class(number)) if hierarchy else {owl.NOTHING}
             answers[job, case] = None if owl.NOTHING in above else asked[job] & above

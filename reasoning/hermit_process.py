@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -40,14 +41,19 @@ class Hierarchy:
         return found
 
 
+GIVEN_UP = Hierarchy(())
+
+
 def available() -> bool:
     import owlready2
 
     return shutil.which(owlready2.JAVA_EXE) is not None
 
 
-def classify(inputs: Iterable[Input], hierarchies: bool = True) -> Iterator[Hierarchy | None]:
-    """The hierarchy of each ontology, or None where it is inconsistent."""
+def classify(
+    inputs: Iterable[Input], hierarchies: bool = True, patience: float | None = None
+) -> Iterator[Hierarchy | None]:
+    """The hierarchy of each ontology; None if it is inconsistent, GIVEN_UP after `patience` s."""
     if not available():
         raise InputError("HermiT needs Java. Install a Java runtime, and put `java` on the PATH.")
     waiting = iter(inputs)
@@ -61,12 +67,12 @@ def classify(inputs: Iterable[Input], hierarchies: bool = True) -> Iterator[Hier
             if not jobs:
                 return
             while jobs:  # an inconsistent ontology ends the process
-                for hierarchy in _run(list(jobs), hierarchies):
+                for hierarchy in _run(list(jobs), hierarchies, patience):
                     del jobs[0]
                     yield hierarchy
 
 
-def _run(jobs: Sequence[tuple[Path, Input]], hierarchies: bool) -> Iterator[Hierarchy | None]:
+def _run(jobs: Sequence[tuple[Path, Input]], hierarchies: bool, patience: float | None) -> Iterator[Hierarchy | None]:
     """The answers for the first jobs, at least one."""
     from owlready2 import JAVA_EXE, reasoning
 
@@ -83,18 +89,29 @@ def _run(jobs: Sequence[tuple[Path, Input]], hierarchies: bool) -> Iterator[Hier
         encoding="utf-8",
         errors="replace",
     ) as process:
+        late = threading.Event()
+        watch = threading.Timer(0, late.set)
+
+        def give_up() -> None:
+            late.set()
+            process.kill()
+
         try:
             lines: list[str] = []
             done = 0
             for line in process.stdout or ():
                 if line.startswith("Processing "):
+                    watch.cancel()
                     if done:
                         yield _answer(lines, jobs[done - 1][1])
+                    if patience:
+                        (watch := threading.Timer(patience, give_up)).start()
                     lines, done = [], done + 1
                 lines.append(line)
             failed = process.wait() != 0
-            yield _answer(lines, jobs[max(done - 1, 0)][1], failed)
+            yield GIVEN_UP if late.is_set() else _answer(lines, jobs[max(done - 1, 0)][1], failed)
         finally:
+            watch.cancel()
             process.kill()
 
 

@@ -28,6 +28,7 @@ class Holding:
         self._ranges: dict[owl.Property, list[set[str]]] = defaultdict(list)
         self._named: dict[owl.Property, set[str]] = defaultdict(set)  # in restrictions
         self._single = set(single)
+        self.notes: list[str] = []
         self._foreign: set[owl.Property] = set()  # whose domain is not subscribers
         for axiom in ontology.axioms:
             if not isinstance(axiom, owl.PropertyAssertion | owl.ClassAssertion):
@@ -133,6 +134,11 @@ class Holding:
                     raise InputError(
                         f"No property links a subscriber to the offer {ontology.names.short(offer)}. "
                         "Add an object property that has its class as range."
+                    )
+                if len(best) > 1 and supplied is not None and best[0] in supplied:
+                    self.notes.append(
+                        f"A link by any of {', '.join(map(ontology.names.short, best))} counts as "
+                        f"holding offers such as {ontology.names.short(offer)}. Ranges tell them apart."
                     )
                 wider = [p for p in above[best[0]] if p in (supplied or ())]
                 chosen[fits] = tuple(dict.fromkeys([*best, *wider]))

@@ -12,6 +12,7 @@ from ontomine.cases.bits import Bits
 from ontomine.ontology import axioms as owl
 from ontomine.reasoning.catalogue import SUBJECT, Catalogue
 from ontomine.reasoning.closure import Closure, resting_on_closure
+from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import NEVER
 from ontomine.reasoning.inputs import Encoded
 from ontomine.reasoning.program import Columns
@@ -37,8 +38,10 @@ class Questions:
 
     def expression(self, iri: str) -> owl.Expression:
         if iri in self.groups:
-            return owl.Or(tuple(map(self.expression, self.groups[iri])))
-        held = [owl.HasValue(property, iri) for property in self.links.get(iri, ())]
+            properties = sorted({p for offer in self.groups[iri] for p in self.links[offer]})
+            held: list[owl.Expression] = [owl.Some(property, iri) for property in properties]
+        else:
+            held = [owl.HasValue(property, iri) for property in self.links.get(iri, ())]
         return owl.Or(tuple(held)) if len(held) > 1 else held[0] if held else iri
 
 
@@ -54,7 +57,7 @@ Completion = Callable[["Model", Solved], None]
 
 
 class Model:
-    def __init__(self, questions: Questions, keys: Iterable[Input], subject: str = SUBJECT) -> None:
+    def __init__(self, questions: Questions, keys: Iterable[Input], subject: str = SUBJECT, group_premises: bool = False) -> None:
         self.questions, rules = questions, questions.catalogue.rules
         closed = resting_on_closure(rules)
         asserted = [(TYPE, iri) for iri in questions.classes if rules.recognised[iri] in closed]
@@ -65,11 +68,16 @@ class Model:
         self.theory = theory
         held = {offer: self._held(theory, offer) for offer in questions.links}
         self.premises: dict[str, int] = {}  # group → an atom that demands one of its offers
+        edges, nodes = theory.ground.edges[theory.subject], theory.ground.nodes
+        roles = [rules.roles[p] for p in sorted(set().union(*questions.links.values()))]
+        unnamed = [(e, y) for r in roles for y, e in edges.get(r, {}).items() if not nodes[y].name]
         for group, offers in questions.groups.items():
             held[group] = theory.fresh()
             for atom in (held[offer] for offer in offers if held[offer] != NEVER):
                 theory.add([atom], held[group])
-            if (TYPE, group) in theory.inputs:
+            for edge, y in unnamed:
+                theory.add([edge, theory.atom(rules.recognised[group], y)], held[group])
+            if group_premises:
                 self.premises[group] = theory.fresh()
                 theory.add([self.premises[group]], held[group])
                 links = ((p, offer) for offer in offers for p in questions.links[offer])
@@ -144,7 +152,15 @@ class Model:
                 refuted[n] |= contradictory(slice(n, n + 1), rows)
         return not np.array_equal(before, refuted)
 
+    def inputs(self, attribute: str) -> frozenset[str]:
+        opposite = {each.atom: [each.opposite] for each in self.closure.closables}
+
+        def sources(atom: int) -> list[int]:
+            return [*self.theory.open.sources(atom), *opposite.get(atom, ())]
+
+        atoms = reach([self.atoms[self.questions.attributes.index(attribute)]], sources)
+        return frozenset(self._properties[atom] for atom in atoms if atom in self._properties)
+
     @cached_property
-    def properties(self) -> dict[int, str]:
-        """The property of each input atom."""
+    def _properties(self) -> dict[int, str]:
         return {atom: property for (property, _), atom in self.theory.inputs.items()}

@@ -110,7 +110,7 @@ def _near(model: Model, taken: Sequence[int]) -> set[int]:
     # An atom that leads nowhere, such as the class above all features, connects nothing.
     leading = {atom for body, heads in open.splits for atom in (*body, *heads)}
     leading |= {atom for c in model.closure.closables for atom in (c.marker, c.atom, c.opposite)}
-    leading = set(reach([*leading, CONFLICT], lambda a: [b for each in open.giving.get(a, ()) for b in each]))
+    leading = set(reach([*leading, CONFLICT], open.sources))
     parts.join(taken)
     for atoms in clauses:
         if atoms[-1] in leading:
@@ -118,9 +118,9 @@ def _near(model: Model, taken: Sequence[int]) -> set[int]:
     root = parts.find(taken[0]) if taken else NEVER
     near = {atom for atom in range(model.theory.size) if parts.find(atom) == root}
     # What is derived from both sides needs each side to be exact.
-    mixed = set(reach(near, lambda a: [head for _, head in open.using.get(a, ()) if head != CONFLICT]))
+    mixed = set(reach(near, open.results))
     sides = [a for head in mixed for body in open.giving.get(head, ()) if len(body) > 1 for a in body]
-    feeding = reach(sides, lambda a: [b for each in open.giving.get(a, ()) for b in each])
+    feeding = reach(sides, open.sources)
     roots = {root, *(parts.find(atom) for atom in feeding if atom > GUESS)}
     return {atom for atom in range(model.theory.size) if parts.find(atom) in roots}
 
@@ -143,7 +143,7 @@ class _Kind:
             for body, heads in (*open.splits, *guesses)
             if not near.isdisjoint((*body, *heads))
         ]
-        lost = set(reach(self.rivals, lambda a: [head for _, head in open.using.get(a, ())]))
+        lost = set(reach(self.rivals, open.results))
         self.changing = [n for n, atom in enumerate(model.atoms) if atom in lost or (kind and atom in near)]
         self._outputs = [open.settled(model.atoms[n]) for n in self.changing]
         self._attributes: dict[int, list[int]] = defaultdict(list)

@@ -1,36 +1,42 @@
 """What is true of subscribers: the ontology is reasoned about once, then run on bit columns."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ontomine.base.errors import InputError
 from ontomine.base.terms import TYPE
 from ontomine.cases import bits
 from ontomine.cases.bits import Bits
 from ontomine.cases.cells import Cells
 from ontomine.cases.findings import Finding
-from ontomine.cases.records import Cases
-from ontomine.ontology.axioms import Range
+from ontomine.cases.records import Cases, Naming
+from ontomine.ontology import axioms as owl
 from ontomine.ontology.model import Ontology
-from ontomine.ontology.signature import Attribute, Role, Signature, SignatureSettings
-from ontomine.reasoning import links
-from ontomine.reasoning.catalogue import Catalogue, InconsistentError, solve_each
+from ontomine.ontology.signature import Offer, Role, Signature, SignatureSettings
+from ontomine.reasoning import contradictions, links
+from ontomine.reasoning.asking import all_attributes, expected_inputs, questions_for
+from ontomine.reasoning.catalogue import SUBJECT, Catalogue, solve_each
 from ontomine.reasoning.conflicts import conflicts
-from ontomine.reasoning.graphs import reach
+from ontomine.reasoning.fallback import Fallback
 from ontomine.reasoning.holding import Holding
 from ontomine.reasoning.inputs import Encoded, encode
-from ontomine.reasoning.model import Answer, Model, Questions
+from ontomine.reasoning.model import Model
+from ontomine.reasoning.named import named_rows
 from ontomine.reasoning.outcomes import Outcomes, Trials
+from ontomine.reasoning.premises import Premises
 from ontomine.reasoning.rewriting import rewritings
-from ontomine.reasoning.roles import Roles, find_roles
+from ontomine.reasoning.roles import find_roles
+from ontomine.reasoning.solver import by_row, only_row, rows_of
+from ontomine.reasoning.supply import check_supplied
 from ontomine.reasoning.theory import Input
 
-_GROWING = threading.RLock()
+_GROWING = threading.Lock()
 _PROJECTED = (Role.GROUP, Role.FEATURE, Role.INTEREST)
+_EXPLAINED = 3
 
 
 class Entailment(NamedTuple):
@@ -54,70 +60,69 @@ class Reasoner:
         self.ontology, self.subscriber, self._supplied = ontology, subscriber, supplied
         self.catalogue = catalogue = Catalogue(ontology)
         if catalogue.consistent is False:
-            raise InconsistentError("The ontology is inconsistent.")
+            raise contradictions.inconsistent_ontology(ontology)
         self.beyond = tuple(ontology.axioms[number] for number in catalogue.rules.beyond)
-        self.notes: list[str] = []
         roles = find_roles(catalogue, settings, subscriber)
         holding = Holding(catalogue, roles, settings, supplied, single)
-        self.attributes = (*roles.attributes, *self._other_classes(roles))
-        held = {offer: holding.properties[offer] for offer in roles.linked}
-        groups = {a.iri: roles.groups[a.iri] for a in roles.attributes if a.role == Role.GROUP}
-        groups = {group: offers for group, offers in groups.items() if offers[0] in held}
-        iris = [attribute.iri for attribute in self.attributes]
-        self.questions = Questions(catalogue, subscriber, iris, held, groups, self._blanks())
-        self._taking = {iri: (offer.property, iri) for iri, offer in holding.offers.items()}
-        self._model = Model(self.questions, [*self._taking.values(), *self._expected(held)])
+        offers = holding.offers
+        if supplied is not None:
+            check_supplied(catalogue, Signature(roles.attributes, offers), supplied)
+        wanted = {a.iri for a in roles.attributes}.union(*holding.properties.values())
+        self.fallback = Fallback(catalogue, subscriber, supplied, wanted)
+        self.attributes = tuple(all_attributes(catalogue, roles))
+        self.questions = questions = questions_for(catalogue, roles, holding, subscriber, supplied)
+        taking = [(offer.property, iri) for iri, offer in offers.items()]
+        self._model = model = Model(questions, [*taking, *expected_inputs(questions, supplied)])
         self._trials: Trials | None = None
-        self._follows: dict[frozenset[str], frozenset[str] | None] = {}
-        self._asking: dict[bool, Model] = {}
 
-        self._solve_premises(self._model, [frozenset([offer]) for offer in holding.offers])
+        entailed = dict(zip(offers, self._project(offers), strict=True))
+        self._premises = Premises(questions, entailed)
         projected = {a.iri for a in roles.attributes if a.role in _PROJECTED}
-        entailed = {offer: self._follows[frozenset([offer])] for offer in holding.offers}
         projections = {o: found & projected for o, found in entailed.items() if found is not None}
-        atoms = {iri: a for iri, a in zip(iris, self._model.atoms, strict=True) if iri in projected}
+        atoms = zip(questions.attributes, model.atoms, strict=True)
         self.signature = Signature(
             roles.attributes,
-            holding.offers,
-            {offer: projections.get(offer, frozenset()) for offer in holding.offers},
-            rewritings(self._model.theory, atoms, holding.offers, projections),
+            offers,
+            {offer: projections.get(offer, frozenset()) for offer in offers},
+            rewritings(model.theory, {i: a for i, a in atoms if i in projected}, offers, projections),
         )
-        self.impossible = (*roles.unsatisfiable, *(o for o in entailed if o not in projections))
+        # The classes that nobody can be in, and the offers that nobody can hold.
+        self.impossible = [*roles.unsatisfiable, *(o for o in offers if o not in projections)]
+        self._doubts = holding.notes
 
     def __getstate__(self) -> dict[str, Any]:
-        with _GROWING:
-            return vars(self) | {"_trials": None, "_asking": {}, "_follows": self._follows.copy()}
+        return vars(self) | {"_trials": None}
 
-    def _other_classes(self, roles: Roles) -> Iterator[Attribute]:
-        taken, members = {a.iri for a in roles.attributes}, self.catalogue.members
-        for iri in roles.possible:
-            if iri not in taken and (iri in roles.related or not members.get(iri)):
-                yield Attribute(iri, None, self.ontology.names.label(iri))
+    def _project(self, offers: Mapping[str, Offer]) -> Iterator[frozenset[str] | None]:
+        """What is entailed for a subscriber of whom only the offer is known."""
+        model, iris = self._model, self.questions.attributes
+        premises = [[model.theory.inputs[offer.property, iri]] for iri, offer in offers.items()]
+        answers = list(solve_each(model.solver, premises))
+        found = [numbers for numbers, _ in answers]
+        if offers and (self.fallback.relevant or not all(decided for _, decided in answers)):
+            typed = [(TYPE, self.subscriber)] if self.subscriber else []
+            records = {f"a holder of {o}": [*typed, (offers[o].property, o)] for o in offers}
+            cases, rows = Cases.of(records, Naming(SUBJECT)), bits.everyone(len(offers))
+            encoded = encode(cases, self.catalogue)
+            solved = model.solver.solve(model.given(encoded), rows)
+            self.fallback.complete(cases, encoded, rows, model, solved)
+            void, each = set(rows_of(solved.conflict)), by_row(solved.true, len(offers))
+            found = [None if row in void else numbers for row, numbers in enumerate(each)]
+        for numbers in found:
+            yield None if numbers is None else frozenset(iris[n] for n in numbers if n < len(iris))
 
-    def _blanks(self) -> list[str]:
-        rules = self.catalogue.rules
-        if self._supplied is not None:
-            return [property for property in rules.regions if property in self._supplied]
-        others = {assertion.property for assertion, _ in rules.assertions} | rules.uncountable
-        return [property for property in rules.regions if property not in others]
-
-    def _expected(self, held: Mapping[str, Sequence[str]]) -> Iterator[Input]:
-        """What records will probably say. Anything else makes the model grow."""
-        rules, members = self.catalogue.rules, self.catalogue.members
-        yield from ((property, offer) for offer, each in held.items() for property in each)
-        if self.subscriber:
-            yield TYPE, self.subscriber
-        for property in self.questions.blanks:
-            yield from ((property, (region, 0)) for region in rules.regions[property].sizes)
-        others = set(self._supplied or ()).intersection(rules.roles).difference(*held.values())
-        for property in sorted(others):
-            ranges = [
-                members.get(str(axiom.range), set())
-                for axiom in self.ontology.axioms
-                if isinstance(axiom, Range) and axiom.property in rules.properties_above(property)
-            ]
-            listed = set.intersection(*ranges) if ranges else rules.names.keys()
-            yield from ((property, individual) for individual in sorted(listed))
+    @cached_property
+    def notes(self) -> list[str]:
+        """What the user should know, though the run can go on."""
+        notes, names = [*self.fallback.notes(), *self._doubts], self.ontology.names
+        first = self.impossible[:_EXPLAINED]
+        being = [owl.And((self.subscriber or owl.THING, self.questions.expression(i))) for i in first]
+        for iri, axioms in zip(first, contradictions.impossible(self.ontology, being), strict=True):
+            reasons = f", by these axioms:\n{contradictions.listing(axioms, names)}" if axioms else "."
+            notes.append(f"No subscriber can have {names.short(iri)}{reasons}")
+        if more := len(self.impossible) - len(first):
+            notes.append(f"Nor can anyone have {more:,} more, which `ontomine inspect` lists.")
+        return notes
 
     def model_for(self, keys: Iterable[Input]) -> Model:
         """A model of which all this can be said."""
@@ -127,33 +132,53 @@ class Reasoner:
                 self._model = Model(self.questions, [*known, *new])
             return self._model
 
-    def _answer(self, cases: Cases) -> tuple[Encoded, Model, Answer]:
-        encoded, rows = encode(cases, self.catalogue), bits.everyone(len(cases))
-        model = self.model_for(encoded.keys)
-        complete = lambda *_: None
-        answer = model.answer(model.given(encoded), rows, model.blank(encoded, rows), complete)
-        return encoded, model, answer
-
     def entail(self, cases: Cases) -> Entailment:
-        encoded, model, answer = self._answer(cases)
-        names = self.ontology.names
-        findings = list(conflicts(model.theory, encoded, answer.conflict, names))
-        findings += model.unmet.findings(answer.derived, answer.conflict, encoded.valued, names)
+        encoded = encode(cases, self.catalogue)
+        return self._entail_all(cases, encoded, self.model_for(encoded.keys), explained=True)
+
+    def _entail_all(self, cases: Cases, encoded: Encoded, model: Model, explained: bool) -> Entailment:
+        rows, named = bits.everyone(len(cases)), named_rows(cases, self.ontology)
+        for row in named:
+            rows &= ~only_row(row, len(rows))
+        whole = self._entail(cases, encoded, model, rows, explained)
+        for row, iri in named.items():
+            one = cases.select(np.arange(len(cases)) == row)
+            said = encode(one, self.catalogue)
+            own = Model(self.questions, said.keys, iri)
+            part, bit = self._entail(one, said, own, bits.everyone(1), explained), np.uint64(row & 63)
+            whole.true[:, row >> 6] |= part.true[:, 0] << bit
+            for number, column in part.unknown.items():
+                whole.unknown.setdefault(number, np.zeros_like(rows))[row >> 6] |= column[0] << bit
+            whole.findings.extend(replace(f, rows=f.rows + np.int32(row)) for f in part.findings)
+        return whole
+
+    def _entail(
+        self, cases: Cases, encoded: Encoded, model: Model, rows: Bits, explained: bool
+    ) -> Entailment:
+        complete = partial(self.fallback.complete, cases, encoded, rows)
+        answer = model.answer(model.given(encoded), rows, model.blank(encoded, rows), complete)
+        findings: list[Finding] = []
+        if explained:
+            names = self.ontology.names
+            findings += conflicts(model.theory, encoded, answer.conflict, names)
+            findings += model.unmet.findings(answer.derived, answer.conflict, encoded.valued, names)
         return Entailment(answer.true, answer.unknown, findings)
 
     def outcomes(self, cases: Cases) -> Outcomes:
-        encoded, model, answer = self._answer(cases)
+        encoded = encode(cases, self.catalogue)
+        model = self.model_for(encoded.keys)
         with _GROWING:
             if self._trials is None or self._trials.model is not model:
                 self._trials = Trials(model, self.signature)
             trials = self._trials
-        return trials.outcomes(encoded, len(cases), answer.true)
+        present = self._entail_all(cases, encoded, model, explained=False).true
+        return trials.outcomes(encoded, len(cases), present)
 
     @cached_property
     def linked(self) -> frozenset[str]:
         """The properties to which `links` may add values."""
-        supplied = self._supplied
-        return links.linked(self._model.theory, self.ontology.data_properties if supplied is None else supplied)
+        supplied = self.ontology.data_properties if self._supplied is None else self._supplied
+        return links.linked(self._model.theory, supplied)
 
     def links(
         self, cases: Cases, properties: Iterable[str] | None = None
@@ -168,56 +193,13 @@ class Reasoner:
 
     def consequences(self, premise: Iterable[str]) -> frozenset[str]:
         """The attributes that the axioms give everyone with these; all, if nobody can have these."""
-        found = self._following(frozenset(premise))
+        found = self._premises.following(frozenset(premise))
         return frozenset(self.questions.attributes) if found is None else found
 
     def possible(self, premise: Iterable[str]) -> bool:
         """Whether one subscriber can have all these attributes."""
-        return self._following(frozenset(premise)) is not None
-
-    def _following(self, premise: frozenset[str]) -> frozenset[str] | None:
-        questions = self.questions
-        with _GROWING:
-            if premise in self._follows:
-                return self._follows[premise]
-            if len(premise) == 1 and (offers := questions.groups.get(min(premise))):
-                each = (self._follows[frozenset([offer])] for offer in offers)
-                found = [attributes for attributes in each if attributes is not None]
-                self._follows[premise] = frozenset.intersection(*found) if found else None
-                return self._follows[premise]
-            # A model without the offers is far smaller, and enough for premises that have none.
-            holds = any(iri in questions.links or iri in questions.groups for iri in premise)
-            premises = [premise]
-            if holds not in self._asking:
-                keys: list[Input] = [(TYPE, iri) for iri in questions.classes]
-                if holds:
-                    keys += [(p, offer) for offer, each in questions.links.items() for p in each]
-                    keys += [(TYPE, group) for group in questions.groups]
-                else:
-                    premises += [frozenset([iri]) for iri in questions.classes]
-                self._asking[holds] = Model(questions, keys)
-            self._solve_premises(self._asking[holds], premises)
-            return self._follows[premise]
-
-    def _solve_premises(self, model: Model, premises: Sequence[frozenset[str]]) -> None:
-        inputs, iris = model.theory.inputs, self.questions.attributes
-        rows = [
-            [model.premises.get(iri) or inputs[self._taking.get(iri, (TYPE, iri))] for iri in premise]
-            for premise in premises
-        ]
-        for premise, (found, _) in zip(premises, solve_each(model.solver, rows), strict=True):
-            named = (iris[number] for number in found or () if number < len(iris))
-            self._follows[premise] = None if found is None else premise.union(named)
+        return self._premises.following(frozenset(premise)) is not None
 
     def inputs(self, attribute: str) -> frozenset[str]:
         """The properties of a record that the attribute is derived from."""
-        model = self._model
-        open, number = model.theory.open, self.questions.attributes.index(attribute)
-        opposite = {each.atom: each.opposite for each in model.closure.closables}
-
-        def sources(atom: int) -> list[int]:
-            found = [source for body in open.giving.get(atom, ()) for source in body]
-            return [*found, opposite[atom]] if atom in opposite else found
-
-        atoms = reach([model.atoms[number]], sources)
-        return frozenset(model.properties[atom] for atom in atoms if atom in model.properties)
+        return self._model.inputs(attribute)

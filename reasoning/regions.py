@@ -27,6 +27,8 @@ class Regions:
         self.points = {point for data_range in ranges for point in data_range.points}
         self.lengths = {length for data_range in ranges for length in data_range.lengths}
         self.patterns = {pattern for data_range in ranges for pattern in data_range.patterns}
+        # Samples may miss a region that patterns allow. This bit stands for all such.
+        self.unsampled = 1 << len(ranges)
         self._pieces: dict[tuple[str, bool], list[tuple[str, Any, int]]] = {}
 
     def of(self, found: Value) -> int:

@@ -1,15 +1,16 @@
 """Which classes and individuals the [signature] section names, and the role of each."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ontomine.base.errors import InputError
 from ontomine.base.terms import TYPE, is_blank
 from ontomine.ontology import axioms as owl
 from ontomine.ontology.signature import Attribute, Role, SignatureSettings
-from ontomine.reasoning.catalogue import Catalogue, InconsistentError, solve_each
+from ontomine.reasoning.catalogue import Catalogue, solve_each
 from ontomine.reasoning.concepts import conjuncts
+from ontomine.reasoning.contradictions import InconsistentError, impossible, listing
 from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.solver import Solver
 
@@ -31,8 +32,8 @@ class Roles:
 class Taxonomy:
     """What follows from being in each class."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.rules = catalogue.rules
+    def __init__(self, catalogue: Catalogue, subscriber: str) -> None:
+        self.rules, self.subscriber = catalogue.rules, subscriber
         self.classes = sorted(catalogue.ontology.classes - {owl.THING, owl.NOTHING})
         self.theory = catalogue.theory((TYPE, name) for name in self.classes)
 
@@ -52,20 +53,23 @@ class Taxonomy:
 def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: str | None) -> Roles:
     ontology, members, short = catalogue.ontology, catalogue.members, catalogue.ontology.names.short
     roots = {r: role for role, key in _KEYS.items() for r in named(catalogue, settings, key)}
-    taxonomy, who = Taxonomy(catalogue), subscriber or owl.THING
+    who = subscriber or owl.THING
+    taxonomy = Taxonomy(catalogue, who)
     classes = taxonomy.classes
     premises = [*([name] for name in classes), *([name, who] for name in classes), [who]]
     *found, of_subscribers = taxonomy.above(premises, [*roots, who])
     if of_subscribers is None and subscriber:
-        raise InconsistentError(f"The ontology is inconsistent with there being a {short(who)}.")
+        (axioms,) = impossible(ontology, [who])
+        raise InconsistentError(
+            f"The ontology is inconsistent with there being any {short(who)}. Correct or remove "
+            f"one of these axioms:\n{listing(axioms or (), ontology.names)}"
+        )
     above = dict(zip(classes, found, strict=False))
     possible = [c for c, both in zip(classes, found[len(classes) :], strict=True) if both is not None]
     stated = _Stated(ontology.axioms)
-    role = stated.roles(roots)
-    for name, wider in above.items():
-        if name not in role and (under := [roots[root] for root in roots if root in (wider or ())]):
-            role[name] = under[0]
-    role = {name: r for name, r in role.items() if name not in roots and name in above}
+    everyone = set(stated.above(who))
+    role = _entailed(taxonomy, stated.roles(roots), roots, above, (of_subscribers or set()) - {who})
+    role = {c: r for c, r in role.items() if c in above and c not in roots and c not in everyone}
 
     offer_roots = [root for root in roots if roots[root] == Role.OFFER]
     by_class = [r for r in offer_roots if who in (above[r] or ()) and subscriber or not members.get(r)]
@@ -76,8 +80,8 @@ def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: st
     kept, allowed = {}, set(possible)
     for name in classes:
         # A class that lists its members admits nobody else, so nothing is known to be above it.
-        listing = above[name] is None and members.get(name) and members[name] <= listed
-        if name not in roots and (listing or not (above[name] or set()).isdisjoint(by_link)):
+        closed = above[name] is None and members.get(name) and members[name] <= listed
+        if name not in roots and (closed or not (above[name] or set()).isdisjoint(by_link)):
             if role.get(name, Role.OFFER) == Role.OFFER and listed & members.get(name, set()):
                 groups[name], kept[name] = sorted(members[name].intersection(linked)), Role.GROUP
             if role.get(name) == Role.OFFER:
@@ -102,10 +106,35 @@ def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: st
     order = {each: number for number, each in enumerate(Role)}
     ordered = sorted(kept, key=lambda name: (order[kept[name]], name))
     attributes = tuple(Attribute(iri, kept[iri], ontology.names.label(iri)) for iri in ordered)
-    related = {c for c in classes if who in (above[c] or ())} | set(stated.above(who))
+    related = {c for c in classes if who in (above[c] or ())} | everyone
     empty = [c for c in classes if above[c] is None and not members.get(c)]
     empty += [c for c in role if c not in allowed and role[c] != Role.OFFER and c not in empty]
-    return Roles(attributes, groups, linked, related, possible, set(stated.above(who)), sorted(empty))
+    return Roles(attributes, groups, linked, related, possible, everyone, sorted(empty))
+
+
+def _entailed(
+    taxonomy: Taxonomy,
+    stated: dict[str, Role],
+    roots: dict[str, Role],
+    above: Mapping[str, set[str] | None],
+    universal: set[str],
+) -> dict[str, Role]:
+    """The stated roles, and for other classes that of the first root that they entail.
+
+    A covering axiom can put every subscriber under a root. Then a class must entail one below it.
+    """
+    role, unplaced = dict(stated), [name for name in above if name not in stated]
+    marks = {root: given for root, given in roots.items() if root not in universal}
+    found = [above[name] for name in unplaced]
+    if covered := {roots[root] for root in universal & roots.keys()}:
+        below = [c for c in stated if c in above and stated[c] in covered]
+        (everyones,) = taxonomy.above([[taxonomy.subscriber]], below)
+        marks |= {c: stated[c] for c in below if c not in (everyones or ())}
+        found = taxonomy.above([[name] for name in unplaced], list(marks))
+    for name, wider in zip(unplaced, found, strict=True):
+        if under := [given for mark, given in marks.items() if mark in (wider or ())]:
+            role[name] = under[0]
+    return role
 
 
 def named(catalogue: Catalogue, settings: SignatureSettings, key: str) -> Iterator[str]:

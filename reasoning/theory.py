@@ -121,10 +121,13 @@ class Theory:
         for x, concept in self.ground.data_demands:
             demand = self.rules.data_demands[concept]
             regions = self.rules.regions[demand.property]
-            options = [a for region, a in held[x, demand.property] if region & regions.bit[demand.range]]
-            # Samples may miss a region that patterns allow.
-            body = [self.atom(concept, x), *[GUESS] * bool(regions.patterns)]
-            self._demand(body, demand.count, options)
+            fitting = regions.bit[demand.range] | regions.unsampled
+            options = [atom for region, atom in held[x, demand.property] if region & fitting]
+            self._demand([self.atom(concept, x)], demand.count, options)
+        for (_, property), values in held.items():
+            for region, atom in values:
+                if region & self.rules.regions[property].unsampled:
+                    self.add([atom, GUESS])
 
     def _meet_choices(self) -> None:
         """An option that holds already meets its disjunction, with no case split."""
@@ -203,6 +206,13 @@ class OpenClauses:
         for body, head in self.definite:
             giving[head].append(body)
         return dict(giving)
+
+    def sources(self, atom: int) -> list[int]:
+        return [source for body in self.giving.get(atom, ()) for source in body]
+
+    def results(self, atom: int) -> list[int]:
+        """What the atom helps to derive, other than a contradiction."""
+        return [head for _, head in self.using.get(atom, ()) if head != CONFLICT]
 
     def settled(self, atom: int) -> int:
         return TRUE if atom in self.certain else atom

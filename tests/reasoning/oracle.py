@@ -7,11 +7,14 @@ brute force over HermiT's facts, unless HermiT itself proves or refutes them.
 """
 
 import argparse
+import json
 import logging
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
 from ontomine.cases import bits
 from ontomine.cases.records import Cases, Naming
@@ -22,6 +25,9 @@ from ontomine.reasoning import hermit
 from ontomine.reasoning.reasoner import Reasoner
 from tests.reasoning.random_ontologies import CLOSED, PLANS, POSITIVE, SERVICES, STATED, VALUES, E, problem
 
+UNANSWERED = "ontologies on which HermiT gave no answer in time"
+PATIENCE = 15  # seconds; on a few ontologies HermiT takes far longer than all others together
+
 
 @dataclass
 class Verdict:
@@ -30,10 +36,16 @@ class Verdict:
     compared: Counter
 
 
-def check(problems):
-    """A verdict on each problem."""
+def check(problems, kept=None):
+    """A verdict on each problem. HermiT's answers are saved in the folder `kept`, and used again."""
     oracles = [_Oracle(given) for given in problems]
-    answers = hermit.entailed_each([oracle.job() for oracle in oracles])
+    file = kept and kept / f"{digest(repr(problems))}.json"
+    if file and file.exists():
+        answers = json.loads(file.read_text())
+    else:
+        answers = hermit.entailed_each([oracle.job() for oracle in oracles], PATIENCE)
+        if file:
+            file.write_text(json.dumps(answers, default=sorted))
     return [oracle.judge(facts) for oracle, facts in zip(oracles, answers, strict=True)]
 
 
@@ -77,6 +89,8 @@ class _Oracle:
         return ontology, Cases.of(self.given.records, Naming(E)), ontology.classes
 
     def judge(self, answers):
+        if not answers:
+            return Verdict("", [], Counter([UNANSWERED]))
         ours, verdict = built_in(self.given), Verdict("", [], Counter())
         if isinstance(ours, str):
             return replace(verdict, declined=ours)
@@ -173,13 +187,16 @@ def main():
     parser.add_argument("count", type=int, help="how many ontologies")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--shrink", type=int, default=3, help="how many disagreements to shrink")
+    parser.add_argument("--keep", type=Path, help="a folder for HermiT's answers")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     problems = [problem(options.first + number) for number in range(options.count)]
     totals = Counter()
-    for given, verdict in zip(problems, check(problems), strict=True):
+    batches = (problems[at : at + 100] for at in range(0, len(problems), 100))
+    verdicts = (verdict for batch in batches for verdict in check(batch, options.keep))
+    for given, verdict in zip(problems, verdicts, strict=True):
         outcome = "declined" if verdict.declined else "disagree" if verdict.disagreements else "agree"
-        totals += verdict.compared + Counter([f"ontologies {outcome}"])
+        totals += verdict.compared + Counter([f"ontologies {outcome}"] * (not verdict.compared[UNANSWERED]))
         if verdict.declined:
             print(f"seed {given.seed} declined: {verdict.declined}")
         for id, name, answer in verdict.disagreements[:1]:
