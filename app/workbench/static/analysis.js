@@ -3,8 +3,15 @@
 function evaluationView() {
   const rows = content.evaluation;
   if (!rows) {
-    const advice = "Run `ontomine evaluate`" + (content.served ? " and reload this page." : ", then `ontomine report`.");
-    return card("No evaluation is current", note(`It measures the recommendations on unseen subscribers, beside simpler rankings. ${advice}`));
+    const advice =
+      "Run `ontomine evaluate`" +
+      (content.served ? " and reload this page." : ", then `ontomine report`.");
+    return card(
+      "No evaluation is current",
+      note(
+        `It measures the recommendations on unseen subscribers, beside simpler rankings. ${advice}`,
+      ),
+    );
   }
   const group = (name) => {
     const own = rows.filter((row) => row.offers === name);
@@ -13,21 +20,40 @@ function evaluationView() {
       const [value, low, high] = ["", "_low", "_high"].map((end) => row[measure + end]);
       const best = own.every((other) => other[measure] <= value);
       const title = `95% interval: ${low.toFixed(3)} to ${high.toFixed(3)}`;
-      return h(".estimate", { title }, h("span.number", value.toFixed(3)), bar(value, best, [low, high]));
+      return h(
+        ".estimate",
+        { title },
+        h("span.number", value.toFixed(3)),
+        bar(value, best, [low, high]),
+      );
     };
-    const lines = own.map((row) => [heading(row.method), ...["hit_rate", "ndcg", "coverage"].map((m) => cell(row, m))]);
+    const lines = own.map((row) => [
+      heading(row.method),
+      ...["hit_rate", "ndcg", "coverage"].map((m) => cell(row, m)),
+    ]);
     const header = ["Method", `Hit rate at ${k}`, `NDCG at ${k}`, "Coverage"];
-    return card(`${heading(name)}, ${counted(subscribers, "subscriber")}`, h(".evaluation", plainTable(header, lines)));
+    return card(
+      `${heading(name)}, ${counted(subscribers, "subscriber")}`,
+      h(".evaluation", plainTable(header, lines)),
+    );
   };
   const about =
     "One offer of each unseen subscriber was hidden. The hit rate is how often a method ranks it among its first few; " +
     "NDCG also rewards its place; coverage is the share of offers ever recommended. Lines are 95% intervals, and the highest bar is coloured.";
-  return h(".stack", card("Recommendations beside baselines", note(about)), [...new Set(rows.map((row) => row.offers))].map(group));
+  return h(
+    ".stack",
+    card("Recommendations beside baselines", note(about)),
+    [...new Set(rows.map((row) => row.offers))].map(group),
+  );
 }
 
 function analysisView({ name, summary, pictures, tables }) {
   // As an image, an SVG runs no script and fetches nothing.
-  const picture = (svg) => h("img", { alt: `${heading(name)} diagram`, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+  const picture = (svg) =>
+    h("img", {
+      alt: `${heading(name)} diagram`,
+      src: `data:image/svg+xml,${encodeURIComponent(svg)}`,
+    });
   return h(
     ".stack",
     card(heading(name), summaryBlocks(summary)),
@@ -39,18 +65,24 @@ function analysisView({ name, summary, pictures, tables }) {
 /** A summary opens with sentences. What follows is laid out for a terminal, and mostly repeats the table. */
 function summaryBlocks(summary) {
   const [, opening, rest] = summary.match(/^(.*?)(?:\n(?=[\n ])(.*))?$/s);
-  const printed = rest?.trim() && h("details", h("summary", "The rest of the summary"), h("pre", rest.replace(/^\n+/, "")));
+  const printed =
+    rest?.trim() &&
+    h("details", h("summary", "The rest of the summary"), h("pre", rest.replace(/^\n+/, "")));
   return [note(opening), printed];
 }
 
 function analysisTable({ caption, total, columns }) {
   const size = columns[0][1].length;
-  const telling = columns.filter(([, values]) => values.some((v) => v != null && v.length !== 0 && !/^urn:ontomine:/.test(v)));
+  const telling = columns.filter(([, values]) =>
+    values.some((v) => v != null && v.length !== 0 && !/^urn:ontomine:/.test(v)),
+  );
   telling.sort(([a], [b]) => (b === "label") - (a === "label"));
   const texts = telling.filter(([, values]) => !values.every(isNumber));
   const list = table({
     size,
-    columns: telling.map(([name, values]) => (values.every(isNumber) ? figureColumn : textColumn)(name, values)),
+    columns: telling.map(([name, values]) =>
+      (values.every(isNumber) ? figureColumn : textColumn)(name, values),
+    ),
     text: (row) => texts.map(([, values]) => values[row]).join(" "),
     facets: texts
       .filter(([, values]) => isCategory(values) && new Set(values).size < size)
@@ -60,17 +92,27 @@ function analysisTable({ caption, total, columns }) {
   return card(caption && heading(caption), size < total && note(cap), list);
 }
 
-const isNumber = (value) => value == null || typeof value === "number" || /^-?Infinity$/.test(value);
+const isNumber = (value) =>
+  value == null || typeof value === "number" || /^-?Infinity$/.test(value);
 const isCategory = (values) =>
-  !values.every(isNumber) && values.every((v) => v == null || (typeof v === "string" && v.length < 24)) && new Set(values).size <= 8;
+  !values.every(isNumber) &&
+  values.every((v) => v == null || (typeof v === "string" && v.length < 24)) &&
+  new Set(values).size <= 8;
 
 function figureColumn(name, values) {
   const numbers = values.map((value) => (value == null ? null : Number(value)));
   const finite = numbers.filter(Number.isFinite);
   const largest = Math.max(...finite.map(Math.abs));
   const digits = finite.every(Number.isInteger) || largest >= 1000 ? 0 : largest >= 10 ? 2 : 3;
-  const alike = new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }).format;
-  const format = /^(support|confidence)(_|$)|share$/.test(name) ? percent : name === "p_value" ? figure : alike;
+  const alike = new Intl.NumberFormat("en", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  }).format;
+  const format = /^(support|confidence)(_|$)|share$/.test(name)
+    ? percent
+    : name === "p_value"
+      ? figure
+      : alike;
   return numberColumn(heading(name), (row) => numbers[row], format);
 }
 
@@ -82,9 +124,20 @@ function textColumn(name, values) {
   const category = isCategory(values);
   const cell = (value) => {
     if (typeof value === "boolean") return value ? "yes" : "no";
-    if (!Array.isArray(value)) return value && (category ? chip(value, TONES.get(value)) : h("bdi", value));
+    if (!Array.isArray(value))
+      return value && (category ? chip(value, TONES.get(value)) : h("bdi", value));
     const steps = value.every(Array.isArray) ? value : [value];
-    return h("span.chips", between(steps.map((step) => step.map((term) => chip(String(term), ROLES.get(term)))), "→"));
+    return h(
+      "span.chips",
+      between(
+        steps.map((step) => step.map((term) => chip(String(term), ROLES.get(term)))),
+        "→",
+      ),
+    );
   };
-  return { name: heading(name), value: (row) => values[row]?.toString(), cell: (row) => cell(values[row]) };
+  return {
+    name: heading(name),
+    value: (row) => values[row]?.toString(),
+    cell: (row) => cell(values[row]),
+  };
 }

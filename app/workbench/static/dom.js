@@ -48,7 +48,10 @@ const between = (items, sign) => items.map((item, i) => [i > 0 && h("span.sign",
 
 /** A sentence of ours, with `commands` set as code. */
 function note(text) {
-  return h("p.note", text.split("`").map((part, i) => (i % 2 ? h("code", part) : part)));
+  return h(
+    "p.note",
+    text.split("`").map((part, i) => (i % 2 ? h("code", part) : part)),
+  );
 }
 
 /** A bar of a length from 0 to 1, with an interval if there is one. */

@@ -18,14 +18,22 @@ const main = h("main");
 function route() {
   const [name, argument] = location.hash.slice(1).split("/");
   const view = VIEWS.get(name) ?? VIEWS.get("overview");
-  for (const each of VIEWS.values()) each.link.setAttribute("aria-current", each === view && "page");
+  for (const each of VIEWS.values())
+    each.link.setAttribute("aria-current", each === view && "page");
   fill(main, (view.element ??= view.build()));
   view.link.scrollIntoView({ block: "nearest", inline: "nearest" });
   view.element.open?.(new URLSearchParams(`is=${argument ?? ""}`).get("is"));
 }
 
 document.body.append(
-  h("header", h("h1", h("span", "ontomine"), h("bdi", content.title)), h("nav", [...VIEWS.values()].map((view) => view.link))),
+  h(
+    "header",
+    h("h1", h("span", "ontomine"), h("bdi", content.title)),
+    h(
+      "nav",
+      [...VIEWS.values()].map((view) => view.link),
+    ),
+  ),
   main,
 );
 addEventListener("hashchange", route);

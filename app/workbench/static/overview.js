@@ -5,17 +5,30 @@ function overviewView() {
   if (!validation) return h(".stack", resultsCard());
   const kept = validation.subscribers - validation.setAside;
   const withRole = (role) => catalogue.attributes.filter((a) => a.role === role).length;
-  const tile = (label, n, detail) => h(".card.tile", h("h2", label), h("strong", whole(n)), h("span", detail));
+  const tile = (label, n, detail) =>
+    h(".card.tile", h("h2", label), h("strong", whole(n)), h("span", detail));
   return h(
     ".stack",
     h(
       ".tiles",
       tile("Subscribers", kept, `${whole(validation.setAside)} more set aside`),
-      tile("Offers", withRole("Offer"), `${counted(withRole("Feature"), "feature")}, ${counted(withRole("Interest"), "interest")}`),
+      tile(
+        "Offers",
+        withRole("Offer"),
+        `${counted(withRole("Feature"), "feature")}, ${counted(withRole("Interest"), "interest")}`,
+      ),
       tile("Rules", rules.total, `of ${whole(rules.found)} over the thresholds`),
-      tile("Axioms", content.ontology.axioms, `${counted(withRole("Behaviour"), "behaviour")} defined`),
+      tile(
+        "Axioms",
+        content.ontology.axioms,
+        `${counted(withRole("Behaviour"), "behaviour")} defined`,
+      ),
     ),
-    h(".halves", h(".stack", bestRulesCard(), validationCard()), h(".stack", miningCard(), recommendedCard())),
+    h(
+      ".halves",
+      h(".stack", bestRulesCard(), validationCard()),
+      h(".stack", miningCard(), recommendedCard()),
+    ),
     resultsCard(),
   );
 }
@@ -28,7 +41,9 @@ function bestRulesCard() {
   ];
   const rows = range(Math.min(6, content.rules.total)).map(row);
   const shown = plainTable(["Rule", "Confidence", "Lift"], rows, ["wide", "number", "number"]);
-  return rows.length > 0 && card(`Best rules by ${content.rules.settings.sort}`, shown, roleLegend());
+  return (
+    rows.length > 0 && card(`Best rules by ${content.rules.settings.sort}`, shown, roleLegend())
+  );
 }
 
 function miningCard() {
@@ -52,27 +67,39 @@ function miningCard() {
 
 function validationCard() {
   const { subscribers, setAside, causes, notes } = content.validation;
-  const row = (cause) => [
-    h(`span.chip.${cause.severity === "Violation" ? "bad" : "doubtful"}`, cause.severity),
-    [h("bdi", cause.message), cause.samples?.map((sample) => h(".sample", sample))],
-    counted(cause.count, cause.noun),
-  ];
+  const row = ({ severity, count, noun, message, samples }) =>
+    h(
+      ".cause",
+      chip(`${severity}, ${counted(count, noun)}`, severity === "Violation" ? "bad" : "doubtful"),
+      " ",
+      h("bdi", message),
+      samples?.map((sample) => h(".sample", sample)),
+    );
   return card(
     "What was set aside",
     note(
       `${counted(subscribers, "subscriber")} checked against the shapes and axioms, and ${whole(setAside)} set aside.` +
-        (causes.length ? " A violation keeps a subscriber out of every result; `ontomine validate` lists the rows." : ""),
+        (causes.length
+          ? " A violation keeps a subscriber out of every result; `ontomine validate` lists the rows."
+          : ""),
     ),
-    causes.length > 0 && plainTable(["Severity", "Cause", "Found in"], causes.map(row), ["", "wide", "number"]),
+    causes.length > 0 && h(".causes", causes.map(row)),
     notes.map(note),
   );
 }
 
 function recommendedCard() {
   const { attributes, offers } = content.catalogue;
-  if (!content.scoring) return offers.length > 0 && card("Recommendations", note("None are current. Run `ontomine run`."));
+  if (!content.scoring)
+    return (
+      offers.length > 0 && card("Recommendations", note("None are current. Run `ontomine run`."))
+    );
   const ranked = offers.filter((o) => o.recommended).sort((a, b) => b.recommended - a.recommended);
-  const row = (o) => [attributes[o.attribute].label, o.recommended / ranked[0].recommended, whole(o.recommended)];
+  const row = (o) => [
+    attributes[o.attribute].label,
+    o.recommended / ranked[0].recommended,
+    whole(o.recommended),
+  ];
   const total = counted(sum(ranked.map((o) => o.recommended)), "recommendation");
   return card(
     "Most recommended",
@@ -82,13 +109,17 @@ function recommendedCard() {
 }
 
 function resultsCard() {
-  const link = ({ name, tables }) => h("a.result", { href: `#${name}` }, heading(name), h(".note", counted(tables[0].total, "row")));
+  const link = ({ name, tables }) =>
+    h("a.result", { href: `#${name}` }, heading(name), h(".note", counted(tables[0].total, "row")));
   const { analyses, stale } = content;
   return card(
     "Other analyses",
     analyses.length > 0
       ? h(".tools", analyses.map(link))
-      : note("None is current. Those of `lattice`, `implications`, `guha`, `sequences`, `changes` and `ratings` appear here."),
-    stale.length > 0 && note(`Left out, as the inputs have changed since they were made: ${stale.join(", ")}.`),
+      : note(
+          "None is current. Those of `lattice`, `implications`, `guha`, `sequences`, `changes` and `ratings` appear here.",
+        ),
+    stale.length > 0 &&
+      note(`Left out, as the inputs have changed since they were made: ${stale.join(", ")}.`),
   );
 }

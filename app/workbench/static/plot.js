@@ -4,16 +4,27 @@ const LIFT_COLOURS = ["#e9b949", "#8fc15a", "#35b092", "#2494bd", "#4a6fdc", "#8
 
 function rulePlot(size, chosen) {
   const margin = { left: 46, right: 14, top: 10, bottom: 38 };
-  const [canvas, tip] = [h("canvas", { role: "img", "aria-label": "Rules by support and confidence" }), h(".tip")];
-  const extent = (values) => values.reduce(([a, b], v) => [Math.min(a, v), Math.max(b, v)], [Infinity, -Infinity]);
+  const [canvas, tip] = [
+    h("canvas", { role: "img", "aria-label": "Rules by support and confidence" }),
+    h(".tip"),
+  ];
+  const extent = (values) =>
+    values.reduce(([a, b], v) => [Math.min(a, v), Math.max(b, v)], [Infinity, -Infinity]);
   const support = range(size).map((r) => Math.log10(RULE.support(r)));
   const confidence = range(size).map(RULE.confidence);
   const lift = range(size).map((r) => Math.log(RULE.lift(r)));
   const [[least, most], [weakest], [lowest, highest]] = [support, confidence, lift].map(extent);
-  const [left, right, floor] = [least - 0.1, most + 0.1, Math.max(0, Math.ceil(weakest * 10 - 1.05) / 10)];
-  const shade = lift.map((l) => Math.round(((l - lowest) / (highest - lowest || 1)) * (LIFT_COLOURS.length - 1)));
+  const [left, right, floor] = [
+    least - 0.1,
+    most + 0.1,
+    Math.max(0, Math.ceil(weakest * 10 - 1.05) / 10),
+  ];
+  const shade = lift.map((l) =>
+    Math.round(((l - lowest) / (highest - lowest || 1)) * (LIFT_COLOURS.length - 1)),
+  );
   let [rows, selected, width, height] = [range(size), null, 0, 0];
-  const x = (s) => margin.left + ((s - left) / (right - left)) * (width - margin.left - margin.right);
+  const x = (s) =>
+    margin.left + ((s - left) / (right - left)) * (width - margin.left - margin.right);
   const y = (c) => margin.top + ((1 - c) / (1 - floor)) * (height - margin.top - margin.bottom);
 
   function axes(pen, style) {
@@ -29,7 +40,8 @@ function rulePlot(size, chosen) {
       pen.fillRect(margin.left, Math.round(y(tenth / 10)), x(right) - margin.left, 1);
     }
     pen.textAlign = "center";
-    const perDecade = (x(1) - x(0)) > 600 ? [1, 1.5, 2, 3, 5, 7] : (x(1) - x(0)) > 130 ? [1, 2, 5] : [1];
+    const perDecade =
+      x(1) - x(0) > 600 ? [1, 1.5, 2, 3, 5, 7] : x(1) - x(0) > 130 ? [1, 2, 5] : [1];
     for (let decade = Math.floor(left); decade <= 0; decade++) {
       for (const tick of perDecade.map((n) => decade + Math.log10(n))) {
         if (tick < left || tick > Math.min(right, 0)) continue;
@@ -58,7 +70,7 @@ function rulePlot(size, chosen) {
       for (const r of rows) {
         if (shade[r] !== n) continue;
         if (radius < 2) pen.fillRect(x(support[r]) - 1, y(confidence[r]) - 1, 2, 2);
-        else circle(r, radius), pen.fill();
+        else (circle(r, radius), pen.fill());
       }
     });
     if (selected == null) return;
@@ -88,7 +100,11 @@ function rulePlot(size, chosen) {
 
   const scale = h("i", { style: { background: `linear-gradient(90deg, ${LIFT_COLOURS})` } });
   const [low, high] = [lowest, highest].map((l) => Math.exp(l).toFixed(1));
-  const legend = h(".legend", h("h2", "Confidence by support"), `Lift ${low}`, scale, high);
+  const legend = h(
+    ".legend",
+    h("h2", "Confidence by support"),
+    h(".tools", `Lift ${low}`, scale, high),
+  );
   const element = h("section.card.plot", legend, canvas, tip);
   element.show = (some) => ((rows = some), draw());
   element.select = (r) => ((selected = r), draw());

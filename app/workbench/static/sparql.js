@@ -21,7 +21,10 @@ function openQuery(text) {
 
 function sparqlView() {
   const { prefixes, terms } = content.served;
-  const [holder, answer] = [h("div"), h("div", note("Ctrl+Enter runs the query, and Ctrl+Space completes a name."))];
+  const [holder, answer] = [
+    h("div"),
+    h("div", note("Ctrl+Enter runs the query, and Ctrl+Space completes a name.")),
+  ];
   let editor;
 
   function run() {
@@ -30,13 +33,13 @@ function sparqlView() {
   }
 
   function start() {
-    // The server predeclares the project's prefixes, so the editor has to know them too.
     Yasqe.registerAutocompleter({
       name: "terms",
       bulk: false,
       autoShow: true,
       isValidCompletionPosition: (e) => /^[\w-]*:/.test(e.getCompleteToken().string),
-      get: (_, token) => terms.filter((term) => term.toLowerCase().startsWith(token.string.toLowerCase())),
+      get: (_, token) =>
+        terms.filter((term) => term.toLowerCase().startsWith(token.string.toLowerCase())),
     });
     Yasqe.defaults.autocompleters = ["variables", "terms"];
     return new Yasqe(holder, {
@@ -46,7 +49,7 @@ function sparqlView() {
       createShareableLink: null,
       consumeShareLink: null,
       showQueryButton: false,
-      syntaxErrorCheck: false,
+      syntaxErrorCheck: false, // it would mark the prefixes that the server predeclares
       editorHeight: "220px",
     });
   }
@@ -56,28 +59,42 @@ function sparqlView() {
     ".tools",
     h("button.primary", { onclick: run }, "Run"),
     chooser("Examples", ["Examples", ...Object.keys(EXAMPLES)], example),
-    h("span.note", `Predeclared: ${Object.keys(prefixes).map((prefix) => `${prefix}:`).join("  ")}`),
+    h(
+      "span.note",
+      `Predeclared: ${Object.keys(prefixes)
+        .map((prefix) => `${prefix}:`)
+        .join("  ")}`,
+    ),
   );
   const element = h(".stack", card(null, tools, holder), card(null, answer));
   element.open = () => {
     editor ??= start();
-    if (pendingQuery) editor.setValue(pendingQuery), run();
+    if (pendingQuery) (editor.setValue(pendingQuery), run());
     pendingQuery = null;
   };
   return element;
 }
 
 async function sparqlAnswer(query, signal) {
-  const send = (accept) => request("sparql", { method: "POST", body: new URLSearchParams({ query }), headers: { accept }, signal });
+  const send = (accept) =>
+    request("sparql", {
+      method: "POST",
+      body: new URLSearchParams({ query }),
+      headers: { accept },
+      signal,
+    });
   const response = await send("application/sparql-results+json, text/turtle");
-  if (!response.headers.get("content-type").includes("json")) return h("pre", await response.text());
+  if (!response.headers.get("content-type").includes("json"))
+    return h("pre", await response.text());
   const { head, results, boolean } = await response.json();
   if (!results) return h("p.audience", h("strong", String(boolean)));
 
   const rows = results.bindings.slice(0, MOST_ANSWER_ROWS);
   const column = (name) => {
     const value = (row) => (Object.hasOwn(rows[row], name) ? spelt(rows[row][name]) : null);
-    const numeric = rows.every((row) => !row[name] || /#(integer|decimal|double|float)$/.test(row[name].datatype));
+    const numeric = rows.every(
+      (row) => !row[name] || /#(integer|decimal|double|float)$/.test(row[name].datatype),
+    );
     if (!numeric) return { name, value };
     return { name, kind: "number", cell: value, value: (row) => value(row) && Number(value(row)) };
   };
@@ -88,7 +105,10 @@ async function sparqlAnswer(query, signal) {
     URL.revokeObjectURL(href);
   };
   return [
-    rows.length < results.bindings.length && note(`The first ${whole(rows.length)} of ${whole(results.bindings.length)} rows. The CSV file has all.`),
+    rows.length < results.bindings.length &&
+      note(
+        `The first ${whole(rows.length)} of ${whole(results.bindings.length)} rows. The CSV file has all.`,
+      ),
     table({
       size: rows.length,
       columns,
@@ -100,7 +120,8 @@ async function sparqlAnswer(query, signal) {
 
 function spelt({ type, value }) {
   if (type !== "uri") return type === "bnode" ? `_:${value}` : value;
-  const fits = ([, namespace]) => value.startsWith(namespace) && /^\w[\w-]*$/.test(value.slice(namespace.length));
+  const fits = ([, namespace]) =>
+    value.startsWith(namespace) && /^\w[\w-]*$/.test(value.slice(namespace.length));
   const [prefix, namespace] = Object.entries(content.served.prefixes).find(fits) ?? [];
   return namespace ? `${prefix}:${value.slice(namespace.length)}` : `<${value}>`;
 }

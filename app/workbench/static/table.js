@@ -51,7 +51,9 @@ function table({ size, columns, text, facets = [], tools, noun = "row", perPage 
   }
 
   function mark() {
-    [...body.children].forEach((tr, i) => tr.classList.toggle("selected", rows[start + i] === selected));
+    [...body.children].forEach((tr, i) =>
+      tr.classList.toggle("selected", rows[start + i] === selected),
+    );
   }
 
   function turn(to) {
@@ -64,7 +66,13 @@ function table({ size, columns, text, facets = [], tools, noun = "row", perPage 
     fill(body, rows.slice(start, end).map(line));
     fill(
       foot,
-      h("span", { role: "status" }, paged && `${whole(start + 1)}–${whole(end)} of `, matching, counted(size, noun)),
+      h(
+        "span",
+        { role: "status" },
+        paged && `${whole(start + 1)}–${whole(end)} of `,
+        matching,
+        counted(size, noun),
+      ),
       paged && [step("Previous", start - perPage, start > 0), step("Next", end, end < rows.length)],
     );
     mark();
@@ -82,7 +90,12 @@ function table({ size, columns, text, facets = [], tools, noun = "row", perPage 
   }
 
   const label = `Search ${noun}s`;
-  const search = h("input", { type: "search", placeholder: label, "aria-label": label, oninput: filter });
+  const search = h("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    oninput: filter,
+  });
   const title = (column) =>
     h(
       column.kind ? `th.${column.kind}` : "th",
@@ -114,6 +127,9 @@ function numberColumn(name, value, format = figure, hint = null) {
 /** A table of a few rows, with nothing to sort or search. `kinds` are the columns' classes. */
 function plainTable(header, rows, kinds = []) {
   const cells = (tag, row) => row.map((cell, i) => h(kinds[i] ? `${tag}.${kinds[i]}` : tag, cell));
-  const body = h("tbody", rows.map((row) => h("tr", cells("td", row))));
+  const body = h(
+    "tbody",
+    rows.map((row) => h("tr", cells("td", row))),
+  );
   return h(".scroll", h("table", h("thead", h("tr", cells("th", header))), body));
 }
