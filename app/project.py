@@ -22,6 +22,7 @@ from ontomine.commands import (
     mine,
     publish,
     query,
+    ratings,
     reason,
     recommend,
     report,
@@ -111,5 +112,6 @@ class Project:
     guha = _method(guha.guha)
     implications = _method(lattice.implications)
     lattice = _method(lattice.lattice)
+    ratings = _method(ratings.ratings)
     sequences = _method(sequences.sequences)
     validate = _method(validate.validate)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ontomine.base.errors import InputError
 from ontomine.cases import arrays
-from ontomine.cases.bits import Mask
+from ontomine.cases.bits import Mask, Rows
 from ontomine.cases.event_settings import Element
 from ontomine.cases.tables import Sheet
 
@@ -37,7 +37,7 @@ class Times:
     def known(self) -> Mask:
         return np.asarray(self.instants != BLANK)
 
-    def select(self, keep: Mask | slice) -> "Times":
+    def select(self, keep: Mask | Rows | slice) -> "Times":
         return replace(self, instants=self.instants[keep])
 
     def local(self) -> NDArray[np.datetime64]:

@@ -36,7 +36,7 @@ class Coded:
         names, codes = arrays.coded(texts)
         return cls(codes, names)
 
-    def select(self, keep: Mask | slice) -> "Coded":
+    def select(self, keep: Mask | Rows | slice) -> "Coded":
         return Coded(self.codes[keep], self.names)
 
 
@@ -56,6 +56,18 @@ class Events:
 
     def __len__(self) -> int:
         return len(self.item.codes)
+
+    def select(self, keep: Mask | Rows) -> "Events":
+        return Events(
+            self.subscriber.select(keep),
+            self.item.select(keep),
+            self.terms,
+            self.times and self.times.select(keep),
+            None if self.quantity is None else self.quantity[keep],
+            None if self.rating is None else self.rating[keep],
+            {column: values.select(keep) for column, values in self.context.items()},
+            self.notes,
+        )
 
     def quantities(self) -> dict[str, float]:
         """The total of each item of the ontology, less returns. With no quantity, an event is 1."""

@@ -23,11 +23,22 @@ class Journey:
 
 
 @dataclass(frozen=True)
+class Mood:
+    """Offers that buyers rate higher, or lower, on these days (Monday is 1) and in these hours."""
+
+    offers: frozenset[str]
+    stars: float
+    days: range = range(1, 8)
+    hours: range = range(24)
+
+
+@dataclass(frozen=True)
 class Shop:
     popularity: Mapping[str, float]
     impulses: float  # purchases outside journeys, for a subscriber in a half
     journeys: Sequence[Journey]
     stackable: frozenset[str] = frozenset()  # may be bought several at a time
+    moods: Sequence[Mood] = ()  # with any, buyers rate their purchases
 
     def tables(self, subscribers: int, seed: int) -> Iterator[pa.Table]:
         offers = pa.array(list(self.popularity))
@@ -44,7 +55,30 @@ class Shop:
                     "time": first_day + 60 * minutes,
                     "quantity": 1 + rng.poisson(0.6 * stackable[offer]),
                 }
+                if self.moods:
+                    columns["rating"] = self._stars(
+                        buyer, offer, columns["time"], [seed, start], rng
+                    )
                 yield pa.table(columns).take(np.argsort(minutes, kind="stable"))
+
+    def _stars(
+        self,
+        buyer: NDArray[Any],
+        offer: NDArray[Any],
+        time: NDArray[Any],
+        batch: list[int],
+        rng: np.random.Generator,
+    ) -> NDArray[np.int8]:
+        """Offers and buyers keep their leanings in both halves."""
+        quality = np.random.default_rng([batch[0], 0, 3]).normal(3.4, 0.35, len(self.popularity))
+        leniency = np.random.default_rng([*batch, 4]).normal(0, 0.4, BATCH)
+        stars = rng.normal(quality[offer] + leniency[buyer], 0.6)
+        days, hours = np.divmod(time.astype("datetime64[h]").astype(np.int64), 24)
+        for mood in self.moods:
+            chosen = np.array([name in mood.offers for name in self.popularity])[offer]
+            now = np.isin((days + 3) % 7 + 1, mood.days) & np.isin(hours, mood.hours)
+            stars += mood.stars * (chosen & now)
+        return np.asarray(stars.round().clip(1, 5), np.int8)
 
     def _purchases(
         self, half: int, size: int, rng: np.random.Generator

@@ -5,7 +5,7 @@ The catalogue here restates operator/ontology.ttl by hand, so it also checks the
 
 import pyarrow as pa
 
-from ontomine.examples.journeys import Journey, Shop
+from ontomine.examples.journeys import Journey, Mood, Shop
 from ontomine.examples.market import Band, Habit, Market, Measure
 
 
@@ -126,6 +126,11 @@ SHOP = Shop(
         Journey(("Texts100", "Texts500"), (0.06, 0)),
     ),
     stackable=_offers("DataBoost10 DataBoost30 Minutes500 Texts100"),
+    moods=(
+        Mood(_offers("VideoPass CinemaClub SportLive"), 0.9, hours=range(18, 24)),
+        Mood(_offers("MusicPass RadioPlus"), 0.7, hours=range(6, 12)),
+        Mood(_offers("EuroRoam WorldRoam BorderPass"), -0.9, days=range(6, 8)),
+    ),
 )
 
 # What exports from billing systems get wrong, by row, for `validate` to find.

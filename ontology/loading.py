@@ -19,6 +19,8 @@ from ontomine.store.files import Document
 from ontomine.store.syntax import Syntax, read_bytes, syntax_of
 
 MAX_DOCUMENTS = 1_000
+# The 5W+1H context pedigree. A copy beside the importer takes its place.
+PEDIGREE, PEDIGREE_FILE = "urn:ontomine:context", Path(__file__).parent / "context.ttl"
 Source = Any  # a path, a Download, an rdflib.Graph or an owlready2.Ontology
 # Tools import these for their annotation properties. They hold no logic, so no file is needed.
 _ANNOTATION_VOCABULARIES = {
@@ -114,6 +116,8 @@ class _Loader:
         path = local if local and local.is_file() else self.finder.sibling(iri, folders)
         if path:
             self._add_file(path, folders)
+        elif location == iri and imports.plain(iri) == PEDIGREE:
+            self._add_file(PEDIGREE_FILE, folders)
         elif location == iri and imports.plain(iri) in _ANNOTATION_VOCABULARIES:
             log.info("%s: the import <%s> has only annotation terms, and is not read.", place, iri)
         elif self._fetch_imports and location.startswith(("http://", "https://")):

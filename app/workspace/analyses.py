@@ -41,9 +41,14 @@ def unsaved(analysis: A, files: Files[A] = NO_FILES) -> Result:
 
 
 def saved(
-    work: Workspace, name: str, key: Any, analyse: Callable[[], A], files: Files[A] = NO_FILES
+    work: Workspace,
+    name: str,
+    key: Any,
+    analyse: Callable[[], A],
+    files: Files[A] = NO_FILES,
+    extras: Callable[[A], Mapping[str, pa.Table]] = lambda _: {},
 ) -> Result:
-    """Publishes NAME.ttl and the `files`. The entry also holds the table and the summary."""
+    """Publishes NAME.ttl and the `files`. The entry also holds the summary and the tables."""
     from pyarrow import feather
 
     analysis = cache(analyse)
@@ -52,6 +57,8 @@ def saved(
         graph = analysis().graph(MOST_PUBLISHED)
         graph.write(folder / f"{name}.ttl", work.ontology)
         feather.write_feather(analysis().table(), folder / TABLE)
+        for caption, table in extras(analysis()).items():
+            feather.write_feather(table, folder / f"{caption}.arrow")
         for file, write in files.items():
             write(analysis(), folder / file)
         caps = [str(getattr(o, "lexical", o)) for _, p, o in graph.head if p == MINE + "cap"]

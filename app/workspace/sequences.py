@@ -19,7 +19,13 @@ from ontomine.mining.settings import MiningSettings
 from ontomine.mining.spmf import is_spmf
 from ontomine.ontology.model import Ontology
 from ontomine.workspace.analyses import saved, unsaved
-from ontomine.workspace.events import event_settings, events_digest, events_of, source_digest
+from ontomine.workspace.events import (
+    event_settings,
+    events_digest,
+    events_of,
+    source_digest,
+    taxonomy_of,
+)
 from ontomine.workspace.result import Result
 
 if TYPE_CHECKING:
@@ -46,7 +52,7 @@ def sequences(work: Workspace, input: Any, options: Options) -> Result:
 
     def analyse() -> SequenceReport:
         history = History.of_events(events_of(work, input, events), events.element)
-        taxonomy = Taxonomy(work.stated) if settings.over == ("items",) else _taxonomy(work)
+        taxonomy = Taxonomy(work.stated) if settings.over == ("items",) else taxonomy_of(work)
         return SequenceReport.mine(history, taxonomy, settings, identity)
 
     return saved(work, "sequences", [identity, _dump(settings)], analyse)
@@ -86,7 +92,7 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
         ]
         own_events.cache_clear()
         return compare_histories(
-            histories, _taxonomy(work), settings, work.settings.mining, identity
+            histories, taxonomy_of(work), settings, work.settings.mining, identity
         )
 
     return saved(work, "changes", [identity, _dump(settings), _dump(work.settings.mining)], analyse)
@@ -112,7 +118,7 @@ def _rule_changes(work: Workspace, sides: Sequence[Any], options: Options) -> Re
         about = [work.accept(population) for population in populations]
         signature = range(len(work.signature.attributes))
         contexts = [population.context.project(signature) for population in populations]
-        return compare_snapshots(contexts, _taxonomy(work), settings, mining, identity, about)
+        return compare_snapshots(contexts, taxonomy_of(work), settings, mining, identity, about)
 
     key = [identity, _dump(settings), _dump(work.settings.validation)]
     return saved(work, "rule-changes", key, analyse)
@@ -151,12 +157,6 @@ def _stands_alone(work: Workspace, files: Sequence[Any]) -> bool:
     if alone and len(paths) < len(files):
         raise InputError("An SPMF file is compared with another. Give one for each period.")
     return alone
-
-
-def _taxonomy(work: Workspace) -> Taxonomy:
-    if work.settings.signature.offers:
-        return Taxonomy(work.ontology, work.reasoner)
-    return Taxonomy(work.stated)
 
 
 def _digests(work: Workspace, files: Sequence[Any]) -> list[str | None]:

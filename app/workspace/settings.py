@@ -15,6 +15,7 @@ from ontomine.mining.guha.settings import KnowledgeSettings, TaskSettings
 from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
+from ontomine.recommending.ratings.settings import RatingSettings
 from ontomine.recommending.settings import RecommendingSettings
 from ontomine.store.remote_settings import StoreSettings
 
@@ -45,6 +46,7 @@ class ProjectSettings(Settings):
     events: EventSettings | None = None
     sequences: SequenceSettings = Field(default_factory=SequenceSettings)
     changes: ChangeSettings = Field(default_factory=ChangeSettings)
+    ratings: RatingSettings = Field(default_factory=RatingSettings)
     recommending: RecommendingSettings = Field(default_factory=RecommendingSettings)
 
     @property

@@ -1,0 +1,115 @@
+"""Ratings to learn from, and rows to predict."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ontomine.base.errors import InputError, suggest
+from ontomine.base.progress import counted
+from ontomine.base.text import listed
+from ontomine.cases.chunks import LINE
+from ontomine.cases.event_settings import EventSettings
+from ontomine.cases.event_times import read_times
+from ontomine.cases.events import Coded, Events, events_in, item_terms
+from ontomine.cases.frames import cell_text, open_frame
+from ontomine.cases.tables import Sheet, read_table
+from ontomine.ontology.model import Ontology
+from ontomine.recommending.ratings.design import Design, Encoded
+
+_LARGEST = 1e15
+
+
+def columns(settings: EventSettings) -> list[str]:
+    named = (settings.subscriber, settings.item, settings.rating, settings.time)
+    return list(dict.fromkeys([*filter(None, named), *settings.context.columns()]))
+
+
+def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) -> Events:
+    """The events of all the sheets that have a rating."""
+    whole = Sheet([t for s in sheets for t in s.tables], [p for s in sheets for p in s.pieces])
+    events = events_in(whole, settings.model_copy(update={"quantity": None}), ontology)
+    assert events.rating is not None and events.rows is not None
+    if (huge := abs(events.rating) > _LARGEST).any():
+        row = int(np.flatnonzero(events.rows)[huge.argmax()])
+        raise whole.error(f"Column '{settings.rating}': ratings go up to 1e15. Correct it.", row)
+    given = ~np.isnan(events.rating)
+    if not given.any():
+        message = f"Column '{settings.rating}' is blank. Give ratings to learn from."
+        raise InputError(message, whole.tables[0].file)
+    if given.all():
+        return events
+    note = f"Left out for a blank rating: {counted(int((~given).sum()), 'event')}."
+    return replace(events.select(given), notes=[*events.notes, note])
+
+
+def queries(sheet: Sheet, settings: EventSettings, ontology: Ontology) -> Events:
+    """Every row, even with blanks. Ratings and `how` columns are never read."""
+
+    def there(column: str) -> bool:
+        return all(table.find(column) for table in sheet.tables)
+
+    user, item = (Coded.of(sheet.text(column)) for column in (settings.subscriber, settings.item))
+    hidden = {settings.rating, *settings.context.how}
+    wanted = [column for column in columns(settings)[2:] if column not in hidden]
+    notes = [note for table in sheet.tables for note in table.notes]
+    if missing := [column for column in wanted if not there(column)]:
+        notes.append(f"Not given, so left out of the predictions: {listed(missing)}.")
+    time = settings.time if settings.time and there(settings.time) else None
+    return Events(
+        user,
+        item,
+        item_terms(item.names.to_pylist(), ontology),
+        read_times(sheet, time, settings.zone) if time else None,
+        context={c: Coded.of(sheet.text(c)) for c in wanted if c != time and there(c)},
+        notes=notes,
+    )
+
+
+def as_given(sheet: Sheet, source: Any) -> pa.Table:
+    """The rows to predict: a frame's cells with their types, and a text file's as text."""
+    pieces = [rows.drop_columns(LINE) for _, rows in sheet.pieces]
+    if not pieces:
+        return pa.table({name: pa.array([], pa.string()) for name in sheet.columns})
+    try:
+        return pa.concat_tables(pieces, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"The files' columns differ ({error}). Give one file.", source) from None
+
+
+def situation(user: str, context: str | Mapping[str, object], settings: EventSettings) -> Sheet:
+    """One row with no item, from "Location=Cinema,Companion=Family" or a mapping."""
+    if isinstance(context, str):
+        pairs = [pair.partition("=") for pair in re.split(r",(?=[^,=]*=)", context) if pair.strip()]
+        if not all(sign for _, sign, _ in pairs):
+            raise InputError(f"Write --context as COLUMN=VALUE,COLUMN=VALUE, not '{context}'.")
+        context = {name.strip(): value.strip() for name, _, value in pairs}
+    cells = {name: pa.array([cell_text(value)], pa.string()) for name, value in context.items()}
+    known = [c for c in columns(settings)[2:] if c not in (settings.rating, *settings.context.how)]
+    matched = set(map(open_frame(pa.table(cells), settings).find, known)) if cells else set()
+    for name in (name for name in cells if name not in matched):
+        remedy = suggest(name, known) or f" The project has {listed(known) or 'none'}."
+        raise InputError(f"--context: '{name}' is no column of context.{remedy}")
+    return read_table(
+        pa.table({**cells, settings.subscriber: [user], settings.item: [""]}), settings
+    )
+
+
+def unknown(design: Design, events: Events, rows: Encoded, items: bool = True) -> Iterator[str]:
+    """Notes on what the ratings have not shown."""
+    sides = [("a user", rows.users, design.users), ("an item", rows.items, design.items)]
+    for noun, owners, roster in sides[: 1 + items]:
+        if count := int((owners.codes >= len(roster)).sum()):
+            yield f"With {noun} that has no ratings, so by traits alone: {counted(count, 'row')}."
+    for column, values in events.context.items():
+        seen = design.events.context[column]
+        known = set(seen.names.take(np.unique(seen.codes[seen.codes >= 0])).to_pylist())
+        new = [text for text in values.names.to_pylist() if text not in known]
+        if new and column not in design.bands:
+            yield (
+                f"Column '{column}': no rating has {listed(new, 5)}, so only what the ontology "
+                f"says of it counts.{suggest(new[0], known) if len(known) < 1000 else ''}"
+            )
