@@ -1,7 +1,6 @@
 """The rules, for a person to read."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from ontomine.base.progress import counted
 from ontomine.base.text import columns, listed
@@ -10,9 +9,6 @@ from ontomine.mining.offers import parts
 from ontomine.mining.ruleset import Rules
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import Role, Signature
-
-if TYPE_CHECKING:
-    from ontomine.mining.guha.marks import Marks
 
 SHOWN = 10
 REMOVED = {
@@ -69,18 +65,6 @@ def notes(rules: Rules) -> list[str]:
     if unknown := [f"{labels[a]} ({count:,})" for a, count in rules.account.unknown.items()]:
         lines.append(f"Unknown for some subscribers, and counted as false: {listed(unknown)}.")
     return lines
-
-
-def against_beliefs(rules: Rules, marks: "Marks") -> str:
-    """What follows the summary where the ontology states beliefs."""
-
-    def row(number: int) -> list[str]:
-        rule = rules.take(slice(number, number + 1))
-        confidence, lift = (measures.measure(rule, name)[0] for name in ("confidence", "lift"))
-        return [f"{rule.count[0]:,}", f"{confidence:.1%}", f"{lift:.2f}", *rule.labels()]
-
-    text = marks.text(("Count", "Confidence", "Lift", "Rule"), row)
-    return f"\n\nHeld against the ontology's beliefs: {marks.counts()}.\n{text}"
 
 
 def _best(best: Rules, settings: MiningSettings, signature: Signature | None) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ontomine.cases.context import Context
-    from ontomine.mining.guha.marks import Marks
+    from ontomine.mining.descriptions import Column
     from ontomine.mining.ruleset import Rules
     from ontomine.mining.settings import MiningSettings
     from ontomine.workspace.stages import Workspace
@@ -91,20 +91,21 @@ class Mined:
             log.warning(note)
         return events.quantities()
 
-    def _mark(self, folder: Path) -> Marks | None:
+    def _mark(self, folder: Path) -> tuple[Mapping[str, Column], str]:
+        """What the beliefs add to the graph and to the summary."""
         from ontomine.workspace.guha import states_beliefs
 
         if not states_beliefs(self.work.ontology):
-            return None
+            return {}, ""
         from pyarrow import feather
 
         from ontomine.mining.filters import Task
         from ontomine.mining.guha.associations import mark
 
         task = Task(self.context, self.settings, self.work.reasoner)
-        marks = mark(self.rules, task, self.work.reasoner, self.work.settings.knowledge)
+        marks, text = mark(self.rules, task, self.work.reasoner, self.work.settings.knowledge)
         feather.write_feather(marks.table(), folder / _MARKS)
-        return marks
+        return marks.properties(), text
 
     def _build(self, folder: Path) -> None:
         from ontomine.mining import measures, offers, rdf, summary, valuing
@@ -126,13 +127,11 @@ class Mined:
             self._quantities,
         )
         self.kept.save(folder)
-        marks = self._mark(folder)
-        marked = marks.properties() if marks else {}
+        marked, beliefs = self._mark(folder)
         graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query, marked)
         graph.write(folder / "rules.ttl", work.ontology)
         best = self.rules.first(summary.SHOWN)
         if not len(best.shares):
             best = offers.with_shares(best, self.context, work.signature)
         text = summary.summary(self.rules, settings, work.signature, best)
-        text += summary.against_beliefs(self.rules, marks) if marks else ""
-        (folder / "summary.txt").write_text(f"{heading}.\n{text}", "utf-8")
+        (folder / "summary.txt").write_text(f"{heading}.\n{text}{beliefs}", "utf-8")

@@ -91,10 +91,13 @@ def read_beliefs(columns: Columns) -> list[Belief]:
 
 def _of(subject: str, columns: Columns) -> Iterator[Belief]:
     ontology = columns.ontology
-    said, place = ontology.annotations[subject], ontology.names.short(subject)
+    said = ontology.annotations[subject]
     causes = said.get(MINE + "cause", ())
     effects = [(kind, x) for kind in INFLUENCES for x in said.get(MINE + kind, ())]
-    if causes and not effects:
+    if not (causes or effects):
+        return
+    place = ontology.names.short(subject)
+    if not effects:
         raise InputError(
             "It has a mine:cause, but no effect. Add mine:raises or mine:lowers.", place
         )

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ontomine.base.progress import counted
 from ontomine.base.terms import MINE, Literal, Term
 from ontomine.base.text import columns
 from ontomine.mining.counting import Counts
@@ -15,6 +14,7 @@ from ontomine.mining.descriptions import Column
 
 STATUSES = ("conflicting", "new", "known")
 SHOWN = 10
+_SHOWN_CONFLICTS = 3  # with each belief
 _KINDS = ("atomic", "agreed", "logical")
 
 
@@ -58,6 +58,9 @@ class Marks:
         """Positions in STATUSES."""
         return np.array([STATUSES.index(mark.status) for mark in self.distinct])[self.numbers]
 
+    def new(self) -> Counts:
+        return np.flatnonzero(self.statuses() == STATUSES.index("new"))
+
     def table(self) -> pa.Table:
         texts = {name: [getattr(x, name) for x in self.distinct] for name in Mark._fields[:4]}
         return pa.table({k: pa.array(v, pa.string()) for k, v in texts.items()}).take(self.numbers)
@@ -84,17 +87,19 @@ class Marks:
         detail = ", ".join(f"{n:,} {kind}" for kind, n in kinds.items() if n)
         return ", ".join(totals) + (f" ({detail})" if detail else "")
 
-    def text(self, header: Sequence[str], row: Callable[[int], Sequence[str]]) -> str:
-        """What is new and what is contradicted. The rules are in order, the best first."""
-        sections, statuses = [], self.statuses()
-        if len(new := np.flatnonzero(statuses == 1)):
-            sections += [f"\nWhat is true here that we did not know{_part(len(new), SHOWN)}:"]
-            sections += [columns(header, map(row, new[:SHOWN].tolist()))]
+    def text(
+        self, header: Sequence[str], row: Callable[[int], Sequence[str]], new: Sequence[int]
+    ) -> str:
+        """What is contradicted, and these new rules. The rules are in order, the best first."""
+        sections = []
+        if len(new):
+            sections += ["\nWhat is true here that we did not know, the best first:"]
+            sections += [columns(header, map(row, new))]
         for standing in self.standings:
-            mine = [x.status == "conflicting" and x.item == standing.label for x in self.distinct]
-            if len(against := np.flatnonzero(np.array(mine)[self.numbers])):
-                sections += [f"\nAgainst the belief {standing.label}{_part(len(against), 3)}:"]
-                sections += [columns(header, map(row, against[:3].tolist()))]
+            its = [x.status == "conflicting" and x.item == standing.label for x in self.distinct]
+            if len(against := np.flatnonzero(np.array(its)[self.numbers])):
+                sections += [f"\nAgainst the belief {standing.label}:"]
+                sections += [columns(header, map(row, against[:_SHOWN_CONFLICTS].tolist()))]
         if self.standings:
             rows = (
                 (f"{x.known:,}", f"{x.conflicting:,}", x.verdict(), x.label) for x in self.standings
@@ -102,7 +107,3 @@ class Marks:
             sections += ["\nOur beliefs, with the rules that bear on each:"]
             sections += [columns(("For", "Against", "Verdict", "Belief"), rows)]
         return "\n".join(sections)
-
-
-def _part(total: int, shown: int) -> str:
-    return f" (the best {shown} of {counted(total, 'rule')})" if total > shown else ""

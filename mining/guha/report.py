@@ -17,6 +17,7 @@ from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.fisher import Floats
 from ontomine.mining.guha import deduction, quantifiers
 from ontomine.mining.guha.formulas import Basic, Cedent, members
+from ontomine.mining.guha.marks import SHOWN
 from ontomine.mining.guha.search import SIDES
 from ontomine.mining.guha.settings import KnowledgeSettings, TaskSettings
 from ontomine.mining.guha.suggestions import suggestions
@@ -66,7 +67,7 @@ class Report:
         """The IRIs of the cedents in use; empty for no condition."""
         return [
             [
-                self._node(x.disjunction, sorted(map(self._literal, x.literals)))
+                self._node(x.disjunction, sorted(map(self._literals.__getitem__, x.literals)))
                 if x.literals
                 else ""
                 for x in cedents
@@ -89,14 +90,11 @@ class Report:
         return "urn:ontomine:formula:" + digest(self.name, *content)
 
     @cached_property
-    def _literal_nodes(self) -> dict[Basic, str]:
+    def _literals(self) -> dict[Basic, str]:
         used = {
             x: 0 for cedents, _ in self.answer.found.cedents for c in cedents for x in c.literals
         }
         return {x: self._node(x.column.iri, repr(_categories(x)), x.positive) for x in used}
-
-    def _literal(self, literal: Basic) -> str:
-        return self._literal_nodes[literal]
 
     def table(self) -> pa.Table:
         found, names = self.answer.found, self.answer.columns.ontology.names
@@ -142,7 +140,9 @@ class Report:
             chosen = {node: x for node, x in used.items() if x.disjunction == disjunction}
             about: dict[str, Column] = {
                 LABEL: [(Literal(x.text()),) for x in chosen.values()],
-                MINE + "literal": [tuple(map(self._literal, x.literals)) for x in chosen.values()],
+                MINE + "literal": [
+                    tuple(map(self._literals.__getitem__, x.literals)) for x in chosen.values()
+                ],
             }
             described.append(Descriptions(MINE + kind, list(chosen), about))
         literals = list({x: 0 for cedent in used.values() for x in cedent.literals})
@@ -153,7 +153,7 @@ class Report:
         }
         return [
             *described,
-            Descriptions(MINE + "Literal", list(map(self._literal, literals)), about),
+            Descriptions(MINE + "Literal", list(map(self._literals.__getitem__, literals)), about),
         ]
 
     def summary(self) -> str:
@@ -172,9 +172,8 @@ class Report:
             lines.append(f"Unknown for some subscribers: {listed(blanks)}. {_BLANKS[task.blanks]}.")
         if not answer.true:
             lines.append("Loosen the quantifiers to find some.")
-        lines.append(
-            answer.marks.text(("a", "b", "c", "d", "Confidence", "Lift", "Rule"), self._row)
-        )
+        header = ("a", "b", "c", "d", "Confidence", "Lift", "Rule")
+        lines.append(answer.marks.text(header, self._row, self._varied()))
         if suggested := suggestions(answer, self.knowledge.alpha):
             lines.append("\nBeliefs that the new rules suggest:")
             lines.append(columns(("Rules", "Belief"), ((f"{n:,}", x) for n, x in suggested[:5])))
@@ -183,6 +182,16 @@ class Report:
                 "\nThe ontology states no beliefs. Add them with mine:raises and mine:lowers."
             )
         return "\n".join(filter(None, lines))
+
+    def _varied(self) -> list[int]:
+        """The best new rules, without those that only add to the antecedent of a better one."""
+        shown: dict[int, tuple[Cedent, set[Basic]]] = {}
+        for number in self.answer.marks.new()[: 100 * SHOWN].tolist():
+            antecedent, succedent, condition = self.answer.found.rule(number)
+            literals = {*antecedent.literals, *condition.literals}
+            if not any(x == succedent and some <= literals for x, some in shown.values()):
+                shown[number] = succedent, literals
+        return list(shown)[:SHOWN]
 
     def _row(self, rule: int) -> list[str]:
         confidence, lift = self.measures["confidence"][rule], self.measures["lift"][rule]

@@ -8,7 +8,6 @@ import numpy as np
 
 from ontomine.mining.guha.beliefs import formula, levels
 from ontomine.mining.guha.formulas import Basic, Column
-from ontomine.mining.guha.marks import STATUSES
 from ontomine.mining.guha.task import Answer
 
 LEAST = 2  # rules
@@ -21,7 +20,7 @@ def suggestions(answer: Answer, alpha: float) -> list[tuple[int, str]]:
         np.array([len(x.literals) for x in cedents], int)[at] for cedents, at in found.cedents
     ]
     simple = (lengths[0] == 0) & (lengths[1] == 1) & (lengths[2] == 1)
-    simple = np.flatnonzero(simple & (answer.marks.statuses() == STATUSES.index("new")))
+    simple = np.intersect1d(np.flatnonzero(simple), answer.marks.new())
     simple = simple[found.table.take(simple).dependence() <= level]
 
     @cache

@@ -97,6 +97,8 @@ class Counter:
 
 def _joined(used: Sequence[tuple[Itemsets, Counts]], rules: int) -> tuple[Itemsets, Counts]:
     """The itemsets of all sides together, and the number of each rule's among them."""
+    if not used:
+        return counting.itemsets_of([[]]), np.zeros(rules, np.int64)
     shape = [len(sets) for sets, _ in used]
     if np.prod(shape, dtype=np.float64) < rules:  # margins, which many rules share
         chosen = list(np.indices(shape).reshape(len(shape), -1))

@@ -17,6 +17,7 @@ def outcome(folder, results, scheduler=None):
     project = Project.open(folder, results, scheduler)
     project.run()
     tables = [project.recommend(), project.validate(), project.lattice(attributes="features")]
+    tables.append(project.guha())
     rows = [table.to_arrow().to_pylist() for table in tables]
     return [*((results / name).read_text("utf-8") for name in FILES), *rows]
 
