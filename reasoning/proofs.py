@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,6 @@ from ontomine.cases.records import Cases
 from ontomine.ontology import axioms as owl
 from ontomine.ontology.axioms import Axiom, Expression
 from ontomine.ontology.model import Ontology
-from ontomine.ontology.signature import Role
 from ontomine.reasoning.assumptions import assumed
 from ontomine.reasoning.contradictions import SOMEONE, conflict, spell
 from ontomine.reasoning.justification import assertions, justify, justify_with_hermit
@@ -101,7 +100,7 @@ def explain_attribute(reasoner: Reasoner, cases: Cases, attribute: str, row: int
     true = {iri for iri, number in numbers.items() if held[number]}
     unknown = {reasoner.attributes[n].iri for n, rows in entailment.unknown.items() if rows.any()}
     case = replace(case, closure=assumed(reasoner, one, true | unknown))
-    id, meaning = one.ids[0].as_py(), meaning_of(reasoner, attribute, case.cells)
+    id, meaning = one.ids[0].as_py(), _meaning(reasoner, attribute, case.cells)
     if attribute in true:
         proved = _prove(case, meaning, justify) or _prove(case, meaning, justify_with_hermit)
         if not proved:
@@ -127,11 +126,14 @@ def explain_conflict(reasoner: Reasoner, cases: Cases, row: int = 0) -> Proof | 
 def link_axioms(reasoner: Reasoner, offers: Sequence[str], attribute: str) -> list[Axiom] | None:
     """A minimal set of axioms by which whoever holds these offers has the attribute, if they do."""
     record = [(reasoner.signature.offers[offer].property, offer) for offer in offers]
-    record += [(TYPE, reasoner.subscriber)] if reasoner.subscriber else []
     ontology = reasoner.ontology
-    cells = assertions(ontology, SOMEONE, record)
-    meaning = meaning_of(reasoner, attribute, cells)
-    axioms = justify(ontology, cells, SOMEONE, meaning)
+    held = assertions(ontology, SOMEONE, record)
+    cells = [*held, owl.ClassAssertion(SOMEONE, reasoner.subscriber or owl.THING)]
+    meaning = _meaning(reasoner, attribute, cells)
+    # By the offers alone if they are enough, and not by what is true of every subscriber.
+    axioms = justify(ontology, held, SOMEONE, meaning)
+    if axioms is None:
+        axioms = justify(ontology, cells, SOMEONE, meaning)
     if axioms is None and reasoner.beyond:
         axioms = justify_with_hermit(ontology, cells, SOMEONE, meaning)
     return axioms and [axiom for axiom in axioms if axiom not in cells]
@@ -156,23 +158,18 @@ def _conflict(case: Case, one: Cases) -> Proof | None:
     )
 
 
-def meaning_of(reasoner: Reasoner, attribute: str, cells: Sequence[Axiom] = ()) -> Expression:
+def _meaning(reasoner: Reasoner, attribute: str, cells: Sequence[Axiom]) -> Expression:
     """The class that an attribute stands for. An offer or a group stands for holding one."""
-    role = next((each.role for each in reasoner.attributes if each.iri == attribute), None)
     offers = reasoner.signature.offers
     links = {offer.property for offer in offers.values()} - {TYPE}
     links |= {
         c.property for c in cells if isinstance(c, owl.PropertyAssertion) and c.value in offers
     }
-
-    def ways() -> Iterator[Expression]:
-        if role is Role.OFFER and offers[attribute].property != TYPE:
-            yield from (owl.HasValue(link, attribute) for link in sorted(links))
-        elif role is Role.GROUP:
-            yield from (owl.Some(link, attribute) for link in sorted(links))
-
-    found = tuple(ways())
-    return owl.Or(found) if found else attribute
+    if attribute in reasoner.questions.links:
+        return owl.Or(tuple(owl.HasValue(link, attribute) for link in sorted(links)))
+    if attribute in reasoner.questions.groups:
+        return owl.Or(tuple(owl.Some(link, attribute) for link in sorted(links)))
+    return attribute
 
 
 def _prove(case: Case, goal: Expression, search: Search) -> tuple[Step, ...]:

@@ -11,15 +11,15 @@ import numpy as np
 from ontomine.base.errors import InputError
 from ontomine.base.partitions import Partitions
 from ontomine.base.progress import counted
-from ontomine.base.terms import TYPE, Names
+from ontomine.base.terms import Names
 from ontomine.cases import bits
 from ontomine.cases.records import Cases
 from ontomine.ontology import axioms as owl
-from ontomine.ontology.signature import Role
+from ontomine.ontology.model import Ontology
 from ontomine.reasoning import hermit
 from ontomine.reasoning.hermit_input import OWN
 from ontomine.reasoning.justification import hermit_takes
-from ontomine.reasoning.proofs import explain_attribute, meaning_of
+from ontomine.reasoning.proofs import explain_attribute
 
 if TYPE_CHECKING:
     from ontomine.reasoning.reasoner import Reasoner
@@ -58,18 +58,7 @@ def verify_sample(reasoner: Reasoner, source: Partitions[Cases], size: int) -> V
     if not hermit.available():
         raise InputError("--verify needs Java. Install a Java runtime, and put `java` on the PATH.")
     samples = _sample(source, size)
-    offers = reasoner.signature.offers
-    # An offer that a cell names is not reasoned about. A group needs a class that stands for it.
-    asked = {
-        each.iri: f"{OWN}group{number}" if each.role is Role.GROUP else each.iri
-        for number, each in enumerate(reasoner.attributes)
-        if each.iri not in offers or offers[each.iri].property == TYPE
-    }
-    ontology = reasoner.ontology
-    groups = (iri for iri, name in asked.items() if iri != name)
-    questions = [owl.SubClassOf(meaning_of(reasoner, iri), asked[iri]) for iri in groups]
-    axioms = (*(axiom for axiom in ontology.axioms if hermit_takes(ontology, axiom)), *questions)
-    ontology = replace(ontology, axioms=axioms, classes=ontology.classes.union(asked.values()))
+    ontology, asked = _questions(reasoner)
     records = {id: c.record(row) for c in samples for row, id in enumerate(c.ids.to_pylist())}
     together = Cases.of(records, samples[0].naming) if samples else None
     answers = iter(hermit.entailed(ontology, together, asked.values()) if together else ())
@@ -93,6 +82,20 @@ def verify_sample(reasoner: Reasoner, source: Partitions[Cases], size: int) -> V
                 if (iri in ours) != (name in theirs):
                     found.disagreements.append((id, iri, iri in ours))
     return found
+
+
+def _questions(reasoner: Reasoner) -> tuple[Ontology, dict[str, str]]:
+    """The ontology for HermiT, and its class for each attribute but the offers that cells name."""
+    ontology, links = reasoner.ontology, reasoner.questions.links
+    asked = {each.iri: each.iri for each in reasoner.attributes if each.iri not in links}
+    axioms = [axiom for axiom in ontology.axioms if hermit_takes(ontology, axiom)]
+    listed, held = OWN + "offer", sorted({p for properties in links.values() for p in properties})
+    axioms += [owl.ClassAssertion(offer, listed) for offer in links]
+    for number, group in enumerate(reasoner.questions.groups):
+        asked[group], member = f"{OWN}group{number}", owl.And((group, listed))
+        axioms += [owl.SubClassOf(owl.Some(link, member), asked[group]) for link in held]
+    classes = ontology.classes.union(asked.values(), [listed])
+    return replace(ontology, axioms=tuple(axioms), classes=classes), asked
 
 
 def _sample(source: Partitions[Cases], size: int) -> list[Cases]:

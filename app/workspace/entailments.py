@@ -49,15 +49,9 @@ class Entailments:
         self.size = min(limit or self.context.size, self.context.size)
 
     def summary(self) -> str:
-        total = counted(
-            int(self.context.counts.sum()), "class or offer is", "classes and offers are"
-        )
-        cap = (
-            f" -o gets the first {self.size:,} subscribers."
-            if self.size < self.context.size
-            else ""
-        )
-        return f"In all, {total} true of them.{cap}"
+        total = counted(int(self.context.counts.sum()), "attribute")
+        whose = f"of the first {self.size:,} " if self.size < self.context.size else ""
+        return f"They have {total} in all. -o FILE.ttl gets the facts {whose}for Protégé."
 
     def text(self) -> str:
         """Offers are stated, not entailed, and may be thousands."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ontomine.base.errors import InputError
 from ontomine.base.partitions import Partitions
 from ontomine.base.progress import counted
-from ontomine.base.terms import TYPE
+from ontomine.base.terms import TYPE, Names
 from ontomine.base.text import columns
 from ontomine.cases.records import Cases
 from ontomine.ontology.axioms import Axiom
@@ -62,7 +62,7 @@ def _iri(work: Knowledge, source: Any) -> str | None:
 
 class Revision:
     def __init__(self, now: Inspection, old: Path) -> None:
-        self.now, self.names = now, now.names
+        self.now = now
         self.earlier = None if now.file else _Earlier(now.work, old)
         self.signature = Signature(())
         try:
@@ -73,6 +73,8 @@ class Revision:
             if error.place and Path(error.place).name == old.name:
                 raise
             raise InputError(f"With this version in the project: {error}", old) from error
+        had = self.earlier.names if self.earlier else ontology.names
+        self.names = Names(now.names.prefixes, {**had.labels, **now.names.labels})
         self.added, self.removed = comparison.changed_axioms(ontology, now.ontology)
         self.shifts = comparison.changed_projections(self.signature, now.signature)
 

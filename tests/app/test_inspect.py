@@ -98,11 +98,11 @@ def test_an_edit_is_counted_as_the_table_and_two_contexts_say(cli, example):
 
 
 def test_a_removed_offer_sets_its_holders_aside(cli, example):
+    holders = Project.open(example).context().to_pandas()[":BorderPass"].sum()
     old = edit(example, "")
     text = old.read_text("utf-8").replace(":BorderPass a", ":EdgePass a")
     (example / "ontology.ttl").write_text(text.replace("Border Pass", "Edge Pass"), "utf-8")
     out = cli("inspect", example, "--against", old).out
-    holders = (example / "subscribers.csv").read_text("utf-8").count("BorderPass")
     assert "Border Pass (removed)" in out
     assert "Edge Pass (new)" in out
     assert f"Set aside now by a shape or an unknown name: {holders}," in out

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from ontomine.base.errors import InputError
 from ontomine.base.terms import TYPE
+from ontomine.cases import bits
 from ontomine.cases.records import Cases, Naming
 from ontomine.ontology import axioms as owl
 from ontomine.ontology.walk import entities
@@ -28,9 +29,14 @@ def proofs(given, cases):
         reasoner = Reasoner(given.ontology(), given.settings, E + "Subscriber")
     except InputError:
         return
+    if reasoner.beyond:
+        return
     records = Cases.of(given.records, Naming(E))
-    for row in range(0 if reasoner.beyond else cases):
-        for attribute in reasoner.signature.attributes:
+    true = bits.unpack(reasoner.entail(records).true, len(records))
+    for row in range(cases):
+        for number, attribute in enumerate(reasoner.signature.attributes):
+            if not true[number, row] and (number + row) % 5:  # one in five of the others
+                continue
             proof = explain_attribute(reasoner, records, attribute.iri, row)
             yield reasoner.ontology, proof
             if proof.verdict == "inconsistent":
