@@ -51,6 +51,7 @@ def rules_content(mined: Mined) -> dict[str, Any]:
         "premiseCount": rules.premise_count.tolist(),
         "conclusionCount": rules.conclusion_count.tolist(),
         "extra": {name: plain(column.tolist()) for name, column in rules.extra.items()},
+        "marks": None if mined.marks is None else mined.marks.slice(0, MOST_RULES).to_pydict(),
         "supply": supply,
         "shares": _shares(rules),
     }

@@ -41,10 +41,10 @@ def view(name: str, entry: Path, names: Names) -> dict[str, Any]:
 def table_content(caption: str, table: pa.Table, names: Names) -> dict[str, Any]:
     @cache
     def label(text: str) -> str:
-        prefix, colon, local = text.partition(":")
-        if colon and prefix in names.prefixes and " " not in local:
-            return names.label(names.prefixes[prefix] + local)
-        return names.labels.get(text, text)
+        prefix, _, local = text.partition(":")
+        iri = names.prefixes.get(prefix, "") + local
+        is_term = prefix in names.prefixes and names.short(iri) == text
+        return names.label(iri) if is_term else names.labels.get(text, text)
 
     columns = table.slice(0, MOST_ROWS).to_pydict()
     shown = [[name, plain(values, label)] for name, values in columns.items()]
@@ -55,6 +55,8 @@ def plain(value: Any, label: Callable[[str], str] = str) -> Any:
     """For JSON, which has no NaN and no infinity."""
     if isinstance(value, list):
         return [plain(member, label) for member in value]
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
     return value if value is None or isinstance(value, int | float) else label(str(value))

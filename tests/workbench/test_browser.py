@@ -25,7 +25,13 @@ def folder(tmp_path_factory):
     ontology.write_text(re.sub(r'(rdfs:label "[^"]*)', rf"\1 {HOSTILE}", text), "utf-8")
     table.write_text(table.read_text("utf-8").replace("\ns42,", f"\n{HOSTILE_ID},"), "utf-8")
     project = Project.open(folder)
-    for command in (project.evaluate, project.lattice, project.sequences, project.run):
+    for command in (
+        project.evaluate,
+        project.lattice,
+        project.sequences,
+        project.guha,
+        project.run,
+    ):
         command()
     return folder
 
@@ -62,7 +68,7 @@ def test_every_view_keeps_labels_as_text_and_fits_a_phone(visit, request, where)
     page = visit(getattr(place, "base_url", place))
     page.set_viewport_size({"width": 380, "height": 800})
     tabs = page.locator("nav a").all_inner_texts()
-    expected = ["Overview", "Rules", "Offers", "Evaluation", "Lattice", "Sequences"]
+    expected = ["Overview", "Rules", "Offers", "Evaluation", "GUHA usage", "Lattice", "Sequences"]
     assert tabs == expected + ["Subscriber", "SPARQL"] * (where == "served")
     assert page.title() == "<i>lark · ontomine"
     for tab in tabs:
@@ -83,13 +89,21 @@ def test_the_policy_refuses_any_other_script(report, browser):
 
 def test_rules_are_searched_and_sorted(visit, report, rules):
     page = visit(report + "#rules")
-    assert column(page, 4) == [f"{lift:.2f}" for lift in rules.lift[:25]]
+    assert column(page, 5) == [f"{lift:.2f}" for lift in rules.lift[:25]]
     page.get_by_role("button", name="Lift").click()
-    assert column(page, 4) == [f"{lift:.2f}" for lift in sorted(rules.lift, reverse=True)[:25]]
+    assert column(page, 5) == [f"{lift:.2f}" for lift in sorted(rules.lift, reverse=True)[:25]]
     page.get_by_label("Search rules").fill("GAMING")
     assert 0 < len(column(page, 1)) == rules.label.str.contains("Gaming").sum()
     page.get_by_label("Search rules").fill("no such rule")
     assert page.inner_text(".pager").startswith("0 matching")
+
+
+@pytest.mark.parametrize("tab", ["rules", "guha-usage"])
+def test_rules_are_filtered_by_how_they_stand_to_beliefs(visit, report, folder, rules, tab):
+    rows = rules if tab == "rules" else Project.open(folder).guha().to_pandas()
+    page = visit(f"{report}#{tab}")
+    page.get_by_label("Status", exact=True).select_option("known")
+    assert f"{(rows.status == 'known').sum()} matching" in page.inner_text(".pager")
 
 
 def test_a_rule_has_its_fourfold_table_offers_and_audience(visit, report, rules):

@@ -73,16 +73,17 @@ function summaryBlocks(summary) {
 
 function analysisTable({ caption, total, columns }) {
   const size = columns[0][1].length;
-  const telling = columns.filter(([, values]) =>
-    values.some((v) => v != null && v.length !== 0 && !/^urn:ontomine:/.test(v)),
-  );
-  telling.sort(([a], [b]) => (b === "label") - (a === "label"));
+  const tells = (value) => value != null && value.length !== 0 && !/^urn:ontomine:/.test(value);
+  const telling = columns.filter(([, values]) => values.some(tells));
   const texts = telling.filter(([, values]) => !values.every(isNumber));
+  const prose = texts.filter(([, values]) => !isCategory(values));
+  const labelled = prose.some(([name]) => name === "label");
+  const own = telling
+    .filter((column) => !(labelled && prose.includes(column)))
+    .map(([name, values]) => (values.every(isNumber) ? figureColumn : textColumn)(name, values));
   const list = table({
     size,
-    columns: telling.map(([name, values]) =>
-      (values.every(isNumber) ? figureColumn : textColumn)(name, values),
-    ),
+    columns: labelled ? [labelColumn(new Map(prose)), ...own] : own,
     text: (row) => texts.map(([, values]) => values[row]).join(" "),
     facets: texts
       .filter(([, values]) => isCategory(values) && new Set(values).size < size)
@@ -90,6 +91,16 @@ function analysisTable({ caption, total, columns }) {
   });
   const cap = `This page has the first ${whole(size)} of ${whole(total)} rows. The command's \`-o FILE.csv\` writes all.`;
   return card(caption && heading(caption), size < total && note(cap), list);
+}
+
+/** A label spells out its row's lists of terms. Long texts that it lacks go under it. */
+function labelColumn(texts) {
+  const value = (row) => texts.get("label")[row];
+  const under = (row) =>
+    [...texts]
+      .filter(([, values]) => typeof values[row] === "string" && !value(row)?.includes(values[row]))
+      .map(([name, values]) => h(".sample", `${heading(name)}: ${values[row]}`));
+  return { name: "Finding", value, cell: (row) => h(".finding", h("bdi", value(row)), under(row)) };
 }
 
 const isNumber = (value) =>
@@ -123,7 +134,6 @@ const ROLES = new Map(content.catalogue?.attributes.map(({ label, role }) => [la
 function textColumn(name, values) {
   const category = isCategory(values);
   const cell = (value) => {
-    if (typeof value === "boolean") return value ? "yes" : "no";
     if (!Array.isArray(value))
       return value && (category ? chip(value, TONES.get(value)) : h("bdi", value));
     const steps = value.every(Array.isArray) ? value : [value];

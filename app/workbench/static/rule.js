@@ -35,7 +35,6 @@ function ruleDetail(r) {
   const others = Object.entries(content.rules.extra).filter(
     ([name, values]) => name !== "audience" && values[r] != null,
   );
-  const shown = (value) => (typeof value === "number" ? figure(value) : String(value));
   return [
     h("h2.rule", ruleChips(r)),
     h(
@@ -45,6 +44,7 @@ function ruleDetail(r) {
       measure("lift", RULE.lift(r).toFixed(2)),
       measure("support", percent(RULE.support(r))),
     ),
+    belief(r),
     h("h3", "Fourfold table"),
     fourfold(r),
     offersOfRule(r),
@@ -53,9 +53,22 @@ function ruleDetail(r) {
     others.length > 0 && h("h3", "More measures"),
     h(
       "dl",
-      others.map(([name, values]) => h("div", h("dt", heading(name)), h("dd", shown(values[r])))),
+      others.map(([name, values]) =>
+        h("div", h("dt", heading(name)), h("dd", figure(Number(values[r])))),
+      ),
     ),
   ];
+}
+
+/** How the rule stands to the beliefs that the ontology states. */
+function belief(r) {
+  const { marks } = content.rules;
+  if (!marks) return null;
+  const [status, item, consequence] = [marks.status[r], marks.item[r], marks.consequence[r]];
+  const relation =
+    status === "known" ? `${heading(consequence)} consequence of` : "It goes against";
+  const text = item ? `${relation} the belief “${item}”.` : "No stated belief accounts for it.";
+  return h("p.note", chip(status, TONES.get(status)), " ", text);
 }
 
 function fourfold(r) {

@@ -19,7 +19,7 @@ function rulesView() {
     detail.scrollIntoView({ block: "nearest" });
   };
   const attributes = (r) => [...RULE.premise(r), RULE.conclusion(r)];
-  const verdicts = Object.entries(rules.extra).filter(([, values]) => isCategory(values));
+  const status = rules.marks?.status;
   const plot = rulePlot(size, chosen);
   const list = table({
     size,
@@ -33,7 +33,7 @@ function rulesView() {
             .join(" "),
         cell: ruleChips,
       },
-      ...verdicts.map(([name, values]) => textColumn(name, values)),
+      status && textColumn("status", status),
       numberColumn(
         "Support",
         RULE.support,
@@ -66,8 +66,8 @@ function rulesView() {
         .join(" "),
     facets: [
       { name: "Conclusion", value: (r) => RULE.conclusion(r).label },
-      ...verdicts.map(([name, values]) => ({ name: heading(name), value: (r) => values[r] })),
-    ],
+      status && { name: "Status", value: (r) => status[r] },
+    ].filter(Boolean),
     filtered: plot.show,
     chosen,
   });

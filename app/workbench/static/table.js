@@ -63,6 +63,7 @@ function table({ size, columns, text, facets = [], tools, noun = "row", perPage 
       h("button", { onclick: () => turn(target), disabled: possible ? null : "" }, label);
     const paged = rows.length > perPage;
     const matching = rows.length < size ? `${whole(rows.length)} matching, of ` : "";
+    body.closest(".scroll")?.scrollTo({ top: 0 });
     fill(body, rows.slice(start, end).map(line));
     fill(
       foot,
