@@ -32,6 +32,12 @@ def scorers(trial: Trial) -> Iterator[tuple[str, Scorer]]:
     whole = _attributes(trial, trial.context.blocks[0].true, len(trial.train))
     for penalty in (10, 30, 100, 300, 1000, 3000):
         yield "EASE", _scorer(trial, _ease(trial, whole, inputs[1], penalty))
+    stated = trial.catalogue.span(Role.OFFER).stop  # groups and features give their offers away
+    for penalty in (30, 300, 3000, 10_000) if stated < whole.shape[1] else ():
+        yield (
+            "EASE",
+            _scorer(trial, _ease(trial, whole[:, :stated], inputs[1][:, :stated], penalty)),
+        )
     for c in (0.01, 0.1, 1):
         model = LogisticRegression(C=c, max_iter=100)
         yield "logistic regression", _scorer(trial, _classify(trial, train, model.fit, *inputs))
@@ -43,7 +49,7 @@ def scorers(trial: Trial) -> Iterator[tuple[str, Scorer]]:
     for leaves in (4, 12):
         trees = LGBMClassifier(
             n_estimators=150, learning_rate=0.05, num_leaves=leaves, reg_lambda=5,
-            colsample_bytree=0.6, verbose=-1,
+            colsample_bytree=0.6, n_jobs=1, force_col_wise=True, verbose=-1,
         )  # fmt: skip
         yield "LightGBM", _scorer(trial, _classify(trial, train, trees.fit, *richer))
 

@@ -84,7 +84,9 @@ class Breakdown:
         held = [catalogue.offers[o].iri for o in self.held]
         giving = [o for o in held if o == iri or iri in catalogue.signature.projections.get(o, ())]
         record = list(self.case.record(0))
-        direct = [(p, value) for p, value in record if value in giving or value == iri]
+        direct: list[tuple[str, Term]] = [
+            (p, value) for p, value in record if value in giving or value == iri
+        ]
         inputs = catalogue.reasoner.inputs(iri)
         return direct or [
             (property, value)

@@ -12,6 +12,7 @@ from ontomine.base.progress import counted
 from ontomine.base.terms import Names, local_name
 from ontomine.base.text import listed
 from ontomine.mining.offers import parts
+from ontomine.ontology.axioms import EquivalentClasses
 from ontomine.ontology.signature import Attribute, Role
 from ontomine.reasoning import proofs
 from ontomine.recommending.settings import RecommendingSettings
@@ -96,7 +97,8 @@ def of_offer(work: Workspace, term: str) -> Result:
     text = f"{offer.label} is {'a withdrawn' if facts.withdrawn else 'an'} offer."
     if facts.exclusive:
         text += f" It replaces any other {work.names.label(facts.exclusive)}."
-    given = [a for a in signature.attributes if a.iri in signature.projections.get(offer.iri, ())]
+    own = signature.projections.get(offer.iri, frozenset()) - work.reasoner.consequences([])
+    given = [attribute for attribute in signature.attributes if attribute.iri in own]
     return _links(work, text, [([offer.iri], attribute) for attribute in given])
 
 
@@ -108,6 +110,9 @@ def of_attribute(work: Workspace, term: str) -> Result:
     text += f" of {counted(context.size, 'subscriber')}."
     if inputs := sorted(map(names.short, work.reasoner.inputs(attribute.iri))):
         text += f" It rests on {listed(inputs)}."
+    for axiom in work.ontology.axioms:
+        if isinstance(axiom, EquivalentClasses) and attribute.iri in axiom.operands:
+            text += f"\n  {proofs.spell(axiom, names)}"
     needed = () if attribute.role == Role.OFFER else parts(work.signature, attribute.iri)
     for number, part in enumerate(needed):
         text += (
