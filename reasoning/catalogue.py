@@ -1,4 +1,4 @@
-"""The ontology's own individuals, saturated once, and the theories that add a subscriber to them."""
+"""The ontology's own individuals, saturated once, and theories that add a subscriber to them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from ontomine.base.errors import LimitError
 from ontomine.base.terms import TYPE, is_blank
 from ontomine.cases import bits
+from ontomine.ontology.axioms import DifferentIndividuals
 from ontomine.ontology.model import Ontology
 from ontomine.reasoning.concepts import MEANING, THING
 from ontomine.reasoning.grounding import Ground, OvergrownError
@@ -28,16 +29,22 @@ class Catalogue:
         self.ontology = ontology
         self.rules = Rules(ontology.axioms, ontology.data_properties, sorted(ontology.classes))
         for depth in _DEPTHS:
-            self.ground = Ground(self.rules, depth, None if unique_names else ())
+            self.ground = Ground(self.rules, depth, None if unique_names else self._different())
             try:
                 self.ground.assert_catalogue(sorted(ontology.individuals) or [SUBJECT + ":any"])
                 self.ground.saturate()
+                self.members: dict[str, set[str]] = defaultdict(set)  # of each named class
+                self.consistent = self._realise()  # None if the clauses cannot tell
             except OvergrownError:
                 continue
-            self.members: dict[str, set[str]] = defaultdict(set)  # of each named class
-            self.consistent = self._realise()  # None if the clauses cannot tell
             return
         raise _too_large()
+
+    def _different(self) -> frozenset[str]:
+        """The most names that one axiom keeps apart."""
+        sets = (a.members for a in self.ontology.axioms if isinstance(a, DifferentIndividuals))
+        largest: tuple[str, ...] = max(sets, key=len, default=())
+        return frozenset(map(self.rules.same.find, largest))
 
     def _realise(self) -> bool | None:
         ground, recognised = self.ground, self.rules.recognised
@@ -75,15 +82,17 @@ class Catalogue:
             ground = self.ground.fork(depth)
             try:
                 x = ground.individual(subject)
-                ground.conclude(self.rules.demanded[subscriber] if subscriber else THING, x, (), MEANING)
+                ground.conclude(
+                    self.rules.demanded[subscriber] if subscriber else THING, x, (), MEANING
+                )
                 ground.saturate()
                 atoms = {key: self._input(ground, x, key) for key in inputs}
                 for concept in shown:
                     ground.label(concept, x)
                 ground.saturate()
+                return Theory(ground, x, atoms)
             except OvergrownError:
                 continue
-            return Theory(ground, x, atoms)
         raise _too_large()
 
     def _input(self, ground: Ground, x: int, key: Input) -> int:
@@ -100,7 +109,9 @@ class Catalogue:
         """The names of each thing that has several, those with a stated class first."""
         typed = {name for name, *_ in self.rules.types}
         names = defaultdict(list)
-        for name in sorted(self.ontology.individuals, key=lambda n: (is_blank(n), n not in typed, n)):
+        for name in sorted(
+            self.ontology.individuals, key=lambda n: (is_blank(n), n not in typed, n)
+        ):
             names[self.rules.same.find(name)].append(name)
         return {thing: each for thing, each in names.items() if len(each) > 1}
 
@@ -120,7 +131,9 @@ def solve_each(
     for start in range(0, len(premises), _ROWS):
         some = premises[start : start + _ROWS]
         solved = solver.solve(as_rows(some), bits.everyone(len(some)))
-        conflict, undecided = (set(rows_of(b).tolist()) for b in (solved.conflict, solved.undecided))
+        conflict, undecided = (
+            set(rows_of(b).tolist()) for b in (solved.conflict, solved.undecided)
+        )
         for row, found in enumerate(by_row(solved.true, len(some))):
             yield None if row in conflict else found, row not in undecided
 

@@ -40,7 +40,9 @@ def resting_on_closure(rules: Rules) -> set[int]:
 
 
 class Closure:
-    def __init__(self, theory: Theory, atoms: Sequence[int], tests: Mapping[str, list[int]]) -> None:
+    def __init__(
+        self, theory: Theory, atoms: Sequence[int], tests: Mapping[str, list[int]]
+    ) -> None:
         """`atoms` are the attributes, and `tests` what a value of each property might pass."""
         ground, rules, open = theory.ground, theory.rules, theory.open
         self._theory, self._atoms, self._tests = theory, list(map(open.settled, atoms)), tests
@@ -91,7 +93,9 @@ class Closure:
         """
         (numbers, program), size = self._run, self._theory.size
         tested = [(atom, column) for p, column in blank.items() for atom in self._tests[p]]
-        columns = np.array([column for _, column in tested], np.uint64).reshape(-1, len(rows))
+        columns = np.array([column for _, column in tested], np.uint64).reshape(
+            len(tested), len(rows)
+        )
         blanks = Columns([atom for atom, _ in tested], columns)
         given = [*known, Columns([size + self._atoms[n] for n in self.closed], ~refuted)]
         permits = range(2 * size, 2 * size + len(self.closables))

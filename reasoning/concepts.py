@@ -20,13 +20,15 @@ from ontomine.reasoning.datatypes import LITERAL, BeyondFragment, DataRange
 THING, NOTHING = 0, 1
 MEANING = -1  # in place of an axiom's number, on a rule that only says what a concept means
 MOST_DEMANDED, MOST_COUNTED = 32, 1000
-_BUILT_IN = {OWL + end + kind + "Property" for end in ("top", "bottom") for kind in ("Object", "Data")}
+_BUILT_IN = {
+    OWL + end + kind + "Property" for end in ("top", "bottom") for kind in ("Object", "Data")
+}
 
 
 class Demand(NamedTuple):
     """At least `count` values of the role in the filler."""
 
-    count: int
+    count: int  # type: ignore[assignment]  # hides tuple.count
     role: int
     filler: int
     recognised: int  # the filler's other concept
@@ -36,7 +38,7 @@ class Demand(NamedTuple):
 class DataCount(NamedTuple):
     """At least `count` values of the property in the range."""
 
-    count: int
+    count: int  # type: ignore[assignment]  # hides tuple.count
     property: str
     range: DataRange
     concept: int
@@ -65,7 +67,9 @@ class Concepts:
         self.uncountable: set[str] = set()  # data properties with subproperties
         self.roles: dict[str, int] = {}
         # body(x) → one of heads(x)
-        self.local: dict[int, list[tuple[tuple[int, ...], tuple[int, ...], int]]] = defaultdict(list)
+        self.local: dict[int, list[tuple[tuple[int, ...], tuple[int, ...], int]]] = defaultdict(
+            list
+        )
         # concept(x), role(x, y) → head(y)
         self.along: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
         self.along_role: dict[int, dict[int, list[tuple[int, int]]]] = defaultdict(dict)
@@ -142,7 +146,9 @@ class Concepts:
         self.recognised[expression] = concept
         return concept
 
-    def split(self, expression: Expression, guards: Sequence[int], closed: bool, open: bool = True) -> None:
+    def split(
+        self, expression: Expression, guards: Sequence[int], closed: bool, open: bool = True
+    ) -> None:
         """Make `recognise` complete for each `not`, `only` and `max` within, where the guards hold.
 
         Open: either it holds or its opposite is demanded. Closed: closure may also assume it.
@@ -217,7 +223,9 @@ class Concepts:
         if count > MOST_DEMANDED:
             raise BeyondFragment
         if property in self.data_properties:
-            self.data_demands[concept] = self._data_count(least, concept)._replace(expression=written)
+            self.data_demands[concept] = self._data_count(least, concept)._replace(
+                expression=written
+            )
             self.recognise(owl.Some(property, LITERAL))
         elif count == 1 and isinstance(filler, owl.OneOf) and len(filler.members) == 1:
             self.links[concept] = (self.role(property), str(filler.members[0]))

@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError, canonicalize
 
 from ontomine.base import xsd
 from ontomine.base.terms import OWL, RDF, RDFS, XSD, Literal
@@ -17,6 +19,8 @@ LITERAL = RDFS + "Literal"
 REAL, TAGGED, URI = OWL + "real", RDF + "langString", XSD + "anyURI"
 ORDERED = (REAL, xsd.DOUBLE, xsd.FLOAT, xsd.DATE_TIME)
 TEXTS = (xsd.STRING, TAGGED, URI)
+
+MINUS = "-"  # in place of a language: the float -0 compares as 0, but is another value
 
 _SIGNS = {"minInclusive": ">=", "minExclusive": ">", "maxInclusive": "<=", "maxExclusive": "<"}
 _LENGTHS = {"length": "=", "minLength": ">=", "maxLength": "<="}
@@ -36,7 +40,7 @@ _SPACES = {
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class BeyondFragment(Exception):  # noqa: N818 (a verdict on an axiom, not a fault)
+class BeyondFragment(Exception):
     """An axiom that the built-in reasoner cannot take."""
 
 
@@ -65,7 +69,12 @@ def value(literal: Literal) -> Value:
     if isinstance(content, datetime):
         content = Fraction((content - _EPOCH) // timedelta(microseconds=1), 10**6)
     elif isinstance(content, float) and not math.isinf(content):
+        if repr(content) == "-0.0":
+            return Value(literal.datatype, 0, MINUS)
         content = None if math.isnan(content) else Decimal(repr(content))
+    elif literal.datatype == RDF + "XMLLiteral":
+        with suppress(ParseError):
+            content = canonicalize(f"<x>{literal.lexical}</x>")
     return Value(space_of(literal.datatype), content, literal.language.lower())
 
 
@@ -159,6 +168,8 @@ def _python_pattern(pattern: str) -> str:
     pieces = re.findall(r"\\.|\[(?:\\.|[^\]])*\]|.", pattern, re.DOTALL)
     if re.search(r"-\[|\(\?", re.sub(r"\\.", "", pattern)):
         raise BeyondFragment
-    if any(escape not in "dDsSwWnrt" and escape.isalnum() for escape in re.findall(r"\\(.)", pattern)):
+    if any(
+        escape not in "dDsSwWnrt" and escape.isalnum() for escape in re.findall(r"\\(.)", pattern)
+    ):
         raise BeyondFragment
     return "".join("\\" + piece if piece in "^$" else piece for piece in pieces)

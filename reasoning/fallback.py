@@ -114,7 +114,9 @@ class Fallback:
             if (facts := self._answers[key]) is None:
                 solved.conflict[row >> 6] |= here
             else:
-                solved.true[[n for n, asked in questions.items() if asked in facts], row >> 6] |= here
+                solved.true[[n for n, asked in questions.items() if asked in facts], row >> 6] |= (
+                    here
+                )
 
     def _questions(self, model: Model, everything: bool) -> dict[int, owl.Expression]:
         """By the number of the watched atom."""
@@ -142,7 +144,12 @@ class Fallback:
         for row in rows:
             iri = cases.naming.iri(str(cases.ids[row]))
             inputs = frozenset(encoded.keys[number] for number in seen[row])
-            yield about, inputs, frozenset(exact.record(row)), iri in self.ontology.individuals and iri
+            yield (
+                about,
+                inputs,
+                frozenset(exact.record(row)),
+                iri in self.ontology.individuals and iri,
+            )
 
 
 def _ask(

@@ -1,6 +1,6 @@
 """Rules applied to the catalogue and to one subscriber, as propositional clauses.
 
-An atom exists only if some case could derive it; any other can be false in every model that matters.
+An atom exists only if some case could derive it; any other is false in the models that matter.
 Nodes are individuals and the *witnesses* of existentials, and they stand for different things.
 Where that is only a guess, the clause has the atom GUESS in its body: the clauses without GUESS
 follow from the axioms, and each model of them all is a model of the axioms.
@@ -38,7 +38,7 @@ class Node(NamedTuple):
 class Tally(NamedTuple):
     """If `count` of the items hold, so does the head."""
 
-    count: int
+    count: int  # type: ignore[assignment]  # hides tuple.count
     head: int
     node: int
     role: int | None
@@ -71,7 +71,7 @@ class Ground:
         self._pools_of: dict[int, list[Pool]] = {}
         self._queue: deque[tuple[int, Any, int, int]] = deque()
         # Choices wait until all that is certain is known, which makes many of them needless.
-        self._later: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
+        self._later: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
 
     def fork(self, depth: int) -> "Ground":
         other = copy.copy(self)
@@ -99,7 +99,10 @@ class Ground:
                 self.connect(rules.roles[property], x, node(given), (), axiom)
             elif property in rules.regions:
                 if (known := seen.get((property, given))) is None:
-                    known = seen[property, given] = value(given), rules.regions[property].of(value(given))
+                    known = seen[property, given] = (
+                        value(given),
+                        rules.regions[property].of(value(given)),
+                    )
                 ranked = ranks.setdefault((x, property, known[1]), {})
                 atom = self.value(x, property, known[1], ranked.setdefault(known[0], len(ranked)))
                 self._derive((), atom, axiom)
@@ -239,7 +242,8 @@ class Ground:
     def _on_edge(self, atom: int, role: int, x: int, y: int) -> None:
         rules, label = self.rules, self.labels[x]
         if along := rules.along_role.get(role):
-            for concept in [c for c in min(along, label, key=len) if c in along and c in label]:
+            fewer: Iterable[int] = along if len(along) <= len(label) else label
+            for concept in [c for c in fewer if c in along and c in label]:
                 if label[concept] < atom:
                     body = (atom,) if concept == THING else (label[concept], atom)
                     for head, axiom in along[concept]:

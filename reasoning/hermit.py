@@ -59,7 +59,9 @@ def entailed_each(
 
     asked = [frozenset(classes) for _, _, classes in jobs]
     inputs = (prepared(jobs[job][0], _case_axioms(batch)) for job, batch in batches)
-    hierarchies = _with_progress(classify(inputs, True, patience), [len(batch) for _, batch in batches])
+    hierarchies = _with_progress(
+        classify(inputs, True, patience), [len(batch) for _, batch in batches]
+    )
     answers: dict[tuple[int, _Case], Facts] = {}
     for (job, batch), hierarchy in zip(batches, hierarchies, strict=True):
         if hierarchy is GIVEN_UP:

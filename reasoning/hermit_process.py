@@ -72,7 +72,9 @@ def classify(
                     yield hierarchy
 
 
-def _run(jobs: Sequence[tuple[Path, Input]], hierarchies: bool, patience: float | None) -> Iterator[Hierarchy | None]:
+def _run(
+    jobs: Sequence[tuple[Path, Input]], hierarchies: bool, patience: float | None
+) -> Iterator[Hierarchy | None]:
     """The answers for the first jobs, at least one."""
     from owlready2 import JAVA_EXE, reasoning
 

@@ -41,13 +41,17 @@ class Holding:
         for kind in kinds:
             if not roles.groups.get(kind):
                 short = ontology.names.short(kind)
-                raise InputError(f"[signature] exclusive: {short} has no offers. Name a class of offers.")
+                raise InputError(
+                    f"[signature] exclusive: {short} has no offers. Name a class of offers."
+                )
         kind_of = {offer: kind for kind in reversed(kinds) for offer in roles.groups[kind]}
         above = {p: rules.properties_above(p) for p, *_ in set(self.properties.values())}
         self.offers: dict[str, Offer] = {}
         for iri in (a.iri for a in roles.attributes if a.role == Role.OFFER):
             property = self.properties.setdefault(iri, (TYPE,))[0]
-            if settings.exclusive is None and (one := self._single.intersection(above.get(property, ()))):
+            if settings.exclusive is None and (
+                one := self._single.intersection(above.get(property, ()))
+            ):
                 kind_of[iri] = max(one, key=lambda p: (-len(rules.properties_above(p)), p))
             marks = ontology.annotation(iri, OWL + "deprecated")
             withdrawn = any(
@@ -72,7 +76,9 @@ class Holding:
     def _read(self, axiom: owl.Axiom) -> None:
         related = self._roles.related | {owl.THING} if isinstance(axiom, owl.Domain) else set()
         match axiom:
-            case owl.Range(property, range) if property not in self._catalogue.rules.data_properties:
+            case owl.Range(property, range) if (
+                property not in self._catalogue.rules.data_properties
+            ):
                 self._ranges[property].append(self._members(range))
             case owl.Domain(property, str(domain)) if domain not in related:
                 if self._catalogue.members.get(domain) or domain not in self._roles.possible:
@@ -82,10 +88,12 @@ class Holding:
             case owl.SubPropertyOf(chain) if len(chain) > 1:
                 self._named[chain[0]] |= set()
             case owl.SubClassOf(str(narrow), wide) if narrow in self._roles.everyone:
-                for part in conjuncts(wide):
-                    if isinstance(part, owl.Cardinality) and part.kind != "min" and part.count == 1:
-                        if self._members(part.filler) >= self._range(part.property):
-                            self._single.add(str(part.property))
+                self._single.update(
+                    str(part.property)
+                    for part in conjuncts(wide)
+                    if isinstance(part, owl.Cardinality) and part.kind != "min" and part.count == 1
+                    if self._members(part.filler) >= self._range(part.property)
+                )
         if isinstance(axiom, owl.SubClassOf | owl.EquivalentClasses | owl.DisjointClasses):
             for part in parts(axiom):
                 if isinstance(part, owl.HasValue):
@@ -114,7 +122,10 @@ class Holding:
                 continue
             ranges = [members for p in wider for members in self._ranges.get(p, ())]
             narrower = (p for p in above if property in above[p])
-            hinted = [*(self._named.get(property, set()),), *(r for p in narrower for r in self._ranges.get(p, ()))]
+            hinted = [
+                *(self._named.get(property, set()),),
+                *(r for p in narrower for r in self._ranges.get(p, ())),
+            ]
             meant = set.intersection(*ranges) if ranges else set().union(*hinted)
             given = supplied is not None and property in supplied
             used = not self._named.keys().isdisjoint(wider)
@@ -132,13 +143,14 @@ class Holding:
                 best = [p for p in ranks if ranks[p] == max(ranks.values())]
                 if not best:
                     raise InputError(
-                        f"No property links a subscriber to the offer {ontology.names.short(offer)}. "
+                        f"No property links a subscriber to {ontology.names.short(offer)}. "
                         "Add an object property that has its class as range."
                     )
                 if len(best) > 1 and supplied is not None and best[0] in supplied:
                     self.notes.append(
                         f"A link by any of {', '.join(map(ontology.names.short, best))} counts as "
-                        f"holding offers such as {ontology.names.short(offer)}. Ranges tell them apart."
+                        f"holding offers such as {ontology.names.short(offer)}. To count only one, "
+                        "give the others another range."
                     )
                 wider = [p for p in above[best[0]] if p in (supplied or ())]
                 chosen[fits] = tuple(dict.fromkeys([*best, *wider]))

@@ -17,7 +17,7 @@ from ontomine.cases.bits import ONE, Bits, Mask, Rows, kernel
 from ontomine.cases.cells import Cells, Numbers, Terms
 from ontomine.cases.records import Cases
 from ontomine.reasoning.catalogue import SUBJECT, Catalogue
-from ontomine.reasoning.datatypes import REAL, Value, space_of, value
+from ontomine.reasoning.datatypes import MINUS, REAL, Value, space_of, value
 from ontomine.reasoning.regions import Regions
 from ontomine.reasoning.theory import Input
 
@@ -57,7 +57,9 @@ def encode(cases: Cases, catalogue: Catalogue) -> Encoded:
     columns += _strangers(strangers, cases, catalogue.most_counted) if strangers else ()
     matrix = np.zeros((len(numbers) + len(columns), bits.words(size)), np.uint64)
     for part, codes in listed:
-        _scatter(codes.take(part.values), np.require(part.row_numbers(), np.int32, ["C", "W"]), matrix)
+        _scatter(
+            codes.take(part.values), np.require(part.row_numbers(), np.int32, ["C", "W"]), matrix
+        )
     for number, (_, column) in enumerate(columns, len(numbers)):
         matrix[number] = column
     return Encoded([*numbers, *(key for key, _ in columns)], matrix, valued)
@@ -82,15 +84,14 @@ def _by_region(
         yield from _counted(parts, regions, size)
         return
     for part in parts:
-        if isinstance(part, Numbers):
-            masks = _cut(part, regions)
-        else:
-            masks = _looked_up(part, regions)
+        masks = _cut(part, regions) if isinstance(part, Numbers) else _looked_up(part, regions)
         yield from (((r, 0), bits.pack(part.any(mask, size))) for r, mask in masks if mask.any())
 
 
 def _looked_up(part: Terms, regions: Regions) -> Iterator[tuple[int, Mask]]:
-    found = regions.of_literals([t if isinstance(t, Literal) else Literal(t, "") for t in part.terms])
+    found = regions.of_literals(
+        [t if isinstance(t, Literal) else Literal(t, "") for t in part.terms]
+    )
     number = {region: n for n, region in enumerate(dict.fromkeys(found))}
     codes = np.array([number[region] for region in found], np.int32).take(part.values)
     return ((region, codes == n) for region, n in number.items())
@@ -101,6 +102,9 @@ def _cut(part: Numbers, regions: Regions) -> Iterator[tuple[int, Mask]]:
     kinds: list[tuple[bool, Mask | None]] = [(True, None)]
     if values.dtype.kind == "f":
         finite, whole = np.isfinite(values), values == np.floor(values)
+        if space != REAL and (minus := (values == 0) & np.signbit(values)).any():
+            yield regions.of(Value(space, 0, MINUS)), minus
+            finite &= ~minus
         kinds = [(True, finite & whole), (False, finite & ~whole)]
         if space != REAL and not finite.all():
             yield regions.of(Value(space, None)), np.isnan(values)
@@ -108,7 +112,11 @@ def _cut(part: Numbers, regions: Regions) -> Iterator[tuple[int, Mask]]:
     for is_whole, among in kinds:
         below: Mask | None = None
         for sign, bound, region in regions.pieces(space, is_whole):
-            within = np.ones(len(part), np.bool_) if bound is None else part.compare(sign, _number(bound))
+            within = (
+                np.ones(len(part), np.bool_)
+                if bound is None
+                else part.compare(sign, _number(bound))
+            )
             mask = within if below is None else within > below
             yield region, mask if among is None else mask & among
             below = within

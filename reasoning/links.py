@@ -25,7 +25,9 @@ def linked(theory: Theory, supplied: Iterable[str]) -> frozenset[str]:
     return frozenset(property for property in found if not is_blank(property))
 
 
-def _edges(theory: Theory, property: str, names: Iterable[str] | None = None) -> Iterator[tuple[str, int]]:
+def _edges(
+    theory: Theory, property: str, names: Iterable[str] | None = None
+) -> Iterator[tuple[str, int]]:
     ground = theory.ground
     ends = ground.edges[theory.subject].get(theory.rules.roles.get(property, -1), {})
     for name in (ground.named if names is None else names) if ends else ():

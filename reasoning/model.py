@@ -1,5 +1,6 @@
 """A theory with an atom for each attribute, and all that it says of a run of subscribers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from ontomine.cases.bits import Bits
 from ontomine.ontology import axioms as owl
 from ontomine.reasoning.catalogue import SUBJECT, Catalogue
 from ontomine.reasoning.closure import Closure, resting_on_closure
+from ontomine.reasoning.conflicts import Conflicts
 from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import NEVER
 from ontomine.reasoning.inputs import Encoded
@@ -28,7 +30,9 @@ class Questions:
     catalogue: Catalogue
     subscriber: str | None
     attributes: Sequence[str]
-    links: Mapping[str, Sequence[str]]  # offer → the properties that hold it, if it is an individual
+    links: Mapping[
+        str, Sequence[str]
+    ]  # offer → the properties that hold it, if it is an individual
     groups: Mapping[str, Sequence[str]]  # of such offers
     blanks: Collection[str]  # the data properties in which a missing value is unknown
 
@@ -57,26 +61,40 @@ Completion = Callable[["Model", Solved], None]
 
 
 class Model:
-    def __init__(self, questions: Questions, keys: Iterable[Input], subject: str = SUBJECT, group_premises: bool = False) -> None:
+    def __init__(
+        self,
+        questions: Questions,
+        keys: Iterable[Input],
+        subject: str = SUBJECT,
+        group_premises: bool = False,
+    ) -> None:
         self.questions, rules = questions, questions.catalogue.rules
         closed = resting_on_closure(rules)
         asserted = [(TYPE, iri) for iri in questions.classes if rules.recognised[iri] in closed]
         tests = {p: [test.concept for test in rules.tests[p]] for p in questions.blanks}
         shown = [rules.recognised[iri] for iri in questions.classes]
         shown += [concept for concepts in tests.values() for concept in concepts]
-        theory = questions.catalogue.theory([*keys, *asserted], questions.subscriber, shown, subject)
+        theory = questions.catalogue.theory(
+            [*keys, *asserted], questions.subscriber, shown, subject
+        )
         self.theory = theory
         held = {offer: self._held(theory, offer) for offer in questions.links}
         self.premises: dict[str, int] = {}  # group → an atom that demands one of its offers
         edges, nodes = theory.ground.edges[theory.subject], theory.ground.nodes
         roles = [rules.roles[p] for p in sorted(set().union(*questions.links.values()))]
         unnamed = [(e, y) for r in roles for y, e in edges.get(r, {}).items() if not nodes[y].name]
+        demanded = defaultdict(list)  # by filler: a short cut past the case split
+        for x, concept in theory.ground.picks:
+            if x == theory.subject and rules.demands[concept].role in roles:
+                demanded[rules.demands[concept].recognised].append(theory.atom(concept))
         for group, offers in questions.groups.items():
             held[group] = theory.fresh()
             for atom in (held[offer] for offer in offers if held[offer] != NEVER):
                 theory.add([atom], held[group])
             for edge, y in unnamed:
                 theory.add([edge, theory.atom(rules.recognised[group], y)], held[group])
+            for atom in demanded.get(rules.recognised[group], ()):
+                theory.add([atom], held[group])
             if group_premises:
                 self.premises[group] = theory.fresh()
                 theory.add([self.premises[group]], held[group])
@@ -86,7 +104,7 @@ class Model:
             held[iri] if iri in held else theory.atom(rules.recognised[iri])
             for iri in questions.attributes
         ]
-        self.unmet = Unmet(theory)
+        self.unmet, self.conflicts = Unmet(theory), Conflicts(theory)
         atoms = {p: [theory.atom(concept) for concept in each] for p, each in tests.items()}
         self.closure = Closure(theory, self.atoms, atoms)
         self.watched = [*self.atoms, *self.closure.needed]
@@ -143,7 +161,9 @@ class Model:
         ]
 
         def contradictory(some: slice, rows: Bits) -> Bits:
-            columns = Columns([*given.atoms, *atoms[some]], np.concatenate([given.bits, assumed[some]]))
+            columns = Columns(
+                [*given.atoms, *atoms[some]], np.concatenate([given.bits, assumed[some]])
+            )
             return self._consistency.solve(columns, rows).conflict
 
         suspect, before = contradictory(slice(None), union(assumed)), refuted.copy()

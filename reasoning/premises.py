@@ -44,7 +44,9 @@ class Premises:
             if holding:
                 keys += [(p, offer) for offer, each in questions.links.items() for p in each]
             else:
-                premises += [frozenset([iri]) for iri in questions.classes if iri not in self._offers]
+                premises += [
+                    frozenset([iri]) for iri in questions.classes if iri not in self._offers
+                ]
             self._models[holding] = Model(questions, keys, group_premises=holding)
         self._solve(self._models[holding], premises)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ontomine.cases.bits import ONE, Bits, kernel, lowest_bit
+from ontomine.cases.bits import ONE, Bits, Mask, kernel, lowest_bit
 from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import TRUE, Atoms
 
@@ -24,6 +24,10 @@ class Columns(NamedTuple):
     atoms: Sequence[int]
     bits: Bits
 
+    def only(self, keep: Sequence[bool] | Mask) -> "Columns":
+        numbers = np.flatnonzero(keep)
+        return Columns([self.atoms[number] for number in numbers.tolist()], self.bits[numbers])
+
     def plus(self, atoms: Sequence[int], rows: Bits) -> "Columns":
         """With these atoms given in all the rows."""
         added = np.tile(rows, (len(atoms), 1))
@@ -34,7 +38,10 @@ class Program:
     """Definite rules run to their fixpoint before each guarded rule, and those run in order."""
 
     def __init__(
-        self, definite: Sequence[tuple[Atoms, int]], guarded: Sequence[Guarded], outputs: Sequence[int]
+        self,
+        definite: Sequence[tuple[Atoms, int]],
+        guarded: Sequence[Guarded],
+        outputs: Sequence[int],
     ) -> None:
         bodies = [rule[0] for rule in definite] + [rule[0] for rule in guarded]
         guards = [rule[2] for rule in guarded]
@@ -55,18 +62,26 @@ class Program:
     def run(self, active: Bits, *given: Columns) -> Bits:
         """The output columns, which are empty outside the active rows."""
         given = tuple(columns for columns in given if len(columns.atoms))
+        if len(given) > 1:  # they are joined, so leave out what no rule reads
+            given = tuple(c.only(self._slot.take(c.atoms, mode="clip") >= 0) for c in given)
         atoms = _numbers([atom for columns in given for atom in columns.atoms])
         parts = [columns.bits for columns in given] or [np.zeros((0, len(active)), np.uint64)]
-        inputs = np.require(parts[0] if len(parts) == 1 else np.concatenate(parts), None, ["C", "W"])
+        inputs = np.require(
+            parts[0] if len(parts) == 1 else np.concatenate(parts), None, ["C", "W"]
+        )
         found = np.zeros((len(self._arrays[-1]), len(active)), np.uint64)
         state = np.zeros((len(self._arrays[5]), min(_BLOCK, len(active))), np.uint64)
         dirty = np.zeros(len(self._arrays[4]) // 64 + 1, np.uint64)
         slots = self._slot.take(atoms, mode="clip")
-        _run(*self._arrays, slots, inputs, np.require(active, None, ["C", "W"]), state, dirty, found)
+        _run(
+            *self._arrays, slots, inputs, np.require(active, None, ["C", "W"]), state, dirty, found
+        )
         return found
 
 
-def needed_for(definite: Sequence[tuple[Atoms, int]], atoms: Iterable[int]) -> list[tuple[Atoms, int]]:
+def needed_for(
+    definite: Sequence[tuple[Atoms, int]], atoms: Iterable[int]
+) -> list[tuple[Atoms, int]]:
     """The rules that can help to derive the atoms."""
     feeding: dict[int, list[int]] = defaultdict(list)
     for body, head in definite:
@@ -105,14 +120,17 @@ def _run(
         # Each turn puts a column in the spare row and adds it to a head: TRUE, inputs, then rules.
         turn, rule, back = -1, 0, len(heads)
         while True:
+            source = spare
             if turn < 0:
                 head = TRUE
                 for w in range(width):
-                    state[spare, w] = active[start + w]
+                    state[spare, w] = active[np.uint64(start + w)]
             elif turn < len(slots):
                 head = slots[turn]
                 for w in range(width):
-                    state[spare, w] = inputs[turn, start + w] & active[start + w]
+                    state[spare, w] = (
+                        inputs[turn, np.uint64(start + w)] & active[np.uint64(start + w)]
+                    )
             else:
                 word = rule >> 6
                 waiting = dirty[word] & ~((ONE << np.uint64(rule & 63)) - ONE)
@@ -127,8 +145,11 @@ def _run(
                     break
                 dirty[rule >> 6] &= ~(ONE << np.uint64(rule & 63))
                 head, first = heads[rule], body[body_at[rule]]
-                for w in range(width):
-                    state[spare, w] = state[first, w]
+                if rule < definite and body_at[rule + 1] == body_at[rule] + 1:
+                    source = first
+                else:
+                    for w in range(width):
+                        state[spare, w] = state[first, w]
                 for at in range(body_at[rule] + 1, body_at[rule + 1]):
                     other = body[at]
                     for w in range(width):
@@ -143,10 +164,10 @@ def _run(
                 continue
             grown = np.uint64(0)
             for w in range(width):
-                grown |= state[spare, w] & ~state[head, w]
+                before = state[head, w]
+                after = state[head, w] = before | state[source, w]
+                grown |= before ^ after
             if grown:
-                for w in range(width):
-                    state[head, w] |= state[spare, w]
                 for at in range(users_at[head], users_at[head + 1]):
                     user = users[at]
                     dirty[user >> 6] |= ONE << np.uint64(user & 63)
@@ -155,4 +176,4 @@ def _run(
         for number in range(len(outputs)):
             atom = outputs[number]
             for w in range(width):
-                found[number, start + w] = state[atom, w]
+                found[number, np.uint64(start + w)] = state[atom, w]

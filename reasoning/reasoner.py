@@ -1,7 +1,9 @@
 """What is true of subscribers: the ontology is reasoned about once, then run on bit columns."""
 
+import gc
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -20,7 +22,6 @@ from ontomine.ontology.signature import Offer, Role, Signature, SignatureSetting
 from ontomine.reasoning import contradictions, links
 from ontomine.reasoning.asking import all_attributes, expected_inputs, questions_for
 from ontomine.reasoning.catalogue import SUBJECT, Catalogue, solve_each
-from ontomine.reasoning.conflicts import conflicts
 from ontomine.reasoning.fallback import Fallback
 from ontomine.reasoning.holding import Holding
 from ontomine.reasoning.inputs import Encoded, encode
@@ -45,9 +46,22 @@ class Entailment(NamedTuple):
     findings: list[Finding]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Grounding makes many tuples and no cycles. Looking for cycles took a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Reasoner:
     """It can be pickled, and used from many threads."""
 
+    @_uncollected()
     def __init__(
         self,
         ontology: Ontology,
@@ -84,7 +98,9 @@ class Reasoner:
             roles.attributes,
             offers,
             {offer: projections.get(offer, frozenset()) for offer in offers},
-            rewritings(model.theory, {i: a for i, a in atoms if i in projected}, offers, projections),
+            rewritings(
+                model.theory, {i: a for i, a in atoms if i in projected}, offers, projections
+            ),
         )
         # The classes that nobody can be in, and the offers that nobody can hold.
         self.impossible = [*roles.unsatisfiable, *(o for o in offers if o not in projections)]
@@ -116,9 +132,13 @@ class Reasoner:
         """What the user should know, though the run can go on."""
         notes, names = [*self.fallback.notes(), *self._doubts], self.ontology.names
         first = self.impossible[:_EXPLAINED]
-        being = [owl.And((self.subscriber or owl.THING, self.questions.expression(i))) for i in first]
+        being = [
+            owl.And((self.subscriber or owl.THING, self.questions.expression(i))) for i in first
+        ]
         for iri, axioms in zip(first, contradictions.impossible(self.ontology, being), strict=True):
-            reasons = f", by these axioms:\n{contradictions.listing(axioms, names)}" if axioms else "."
+            reasons = (
+                f", by these axioms:\n{contradictions.listing(axioms, names)}" if axioms else "."
+            )
             notes.append(f"No subscriber can have {names.short(iri)}{reasons}")
         if more := len(self.impossible) - len(first):
             notes.append(f"Nor can anyone have {more:,} more, which `ontomine inspect` lists.")
@@ -136,7 +156,9 @@ class Reasoner:
         encoded = encode(cases, self.catalogue)
         return self._entail_all(cases, encoded, self.model_for(encoded.keys), explained=True)
 
-    def _entail_all(self, cases: Cases, encoded: Encoded, model: Model, explained: bool) -> Entailment:
+    def _entail_all(
+        self, cases: Cases, encoded: Encoded, model: Model, explained: bool
+    ) -> Entailment:
         rows, named = bits.everyone(len(cases)), named_rows(cases, self.ontology)
         for row in named:
             rows &= ~only_row(row, len(rows))
@@ -145,7 +167,10 @@ class Reasoner:
             one = cases.select(np.arange(len(cases)) == row)
             said = encode(one, self.catalogue)
             own = Model(self.questions, said.keys, iri)
-            part, bit = self._entail(one, said, own, bits.everyone(1), explained), np.uint64(row & 63)
+            part, bit = (
+                self._entail(one, said, own, bits.everyone(1), explained),
+                np.uint64(row & 63),
+            )
             whole.true[:, row >> 6] |= part.true[:, 0] << bit
             for number, column in part.unknown.items():
                 whole.unknown.setdefault(number, np.zeros_like(rows))[row >> 6] |= column[0] << bit
@@ -160,14 +185,14 @@ class Reasoner:
         findings: list[Finding] = []
         if explained:
             names = self.ontology.names
-            findings += conflicts(model.theory, encoded, answer.conflict, names)
+            findings += model.conflicts.findings(encoded, answer.conflict, names)
             findings += model.unmet.findings(answer.derived, answer.conflict, encoded.valued, names)
         return Entailment(answer.true, answer.unknown, findings)
 
     def outcomes(self, cases: Cases) -> Outcomes:
         encoded = encode(cases, self.catalogue)
         model = self.model_for(encoded.keys)
-        with _GROWING:
+        with _GROWING, _uncollected():
             if self._trials is None or self._trials.model is not model:
                 self._trials = Trials(model, self.signature)
             trials = self._trials
@@ -192,7 +217,7 @@ class Reasoner:
         }
 
     def consequences(self, premise: Iterable[str]) -> frozenset[str]:
-        """The attributes that the axioms give everyone with these; all, if nobody can have these."""
+        """The attributes that the axioms give everyone with these; all, if there can be nobody."""
         found = self._premises.following(frozenset(premise))
         return frozenset(self.questions.attributes) if found is None else found
 

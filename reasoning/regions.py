@@ -7,15 +7,27 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from ontomine.base import xsd
 from ontomine.base.terms import Literal
-from ontomine.reasoning.datatypes import ORDERED, REAL, TAGGED, TEXTS, DataRange, Value, value
+from ontomine.reasoning.datatypes import (
+    MINUS,
+    ORDERED,
+    TAGGED,
+    TEXTS,
+    DataRange,
+    Value,
+    value,
+)
 
+_FLOATS = {xsd.FLOAT: np.float32, xsd.DOUBLE: np.float64}
 _UNUSED = 0xE000  # private-use characters, so that a sample is no listed string
 
 
@@ -77,14 +89,18 @@ class Regions:
         for space in {"other"}.union(*(data_range.spaces for data_range in self.ranges)):
             language = "x-sample" if space == TAGGED else ""
             yield from (Value(space, content, language) for content in self._contents(space))
+            if space in _FLOATS:
+                yield Value(space, 0, MINUS)
 
     def _contents(self, space: str) -> Iterator[Any]:
-        if space in ORDERED:
+        if space in _FLOATS:
+            for low, high in pairwise([-math.inf, *self._bounds(space), math.inf]):
+                yield from _floats(_FLOATS[space], low, high, self.most)
+            yield from (-math.inf, math.inf, None)
+        elif space in ORDERED:
             for low, high in pairwise([None, *self._bounds(space), None]):
                 yield from _between(low, high, self.most, whole=True)
                 yield from _between(low, high, self.most, whole=False)
-            if space not in (REAL, xsd.DATE_TIME):
-                yield from (-math.inf, math.inf, None)
         elif space == xsd.BOOLEAN:
             yield from (False, True)
         elif space in TEXTS:
@@ -107,6 +123,15 @@ def _between(low: Any, high: Any, count: int, whole: bool) -> list[Any]:
     return [Fraction(low) + width / 2 ** (n + 1) for n in range(count)]
 
 
+def _floats(kind: Any, low: Any, high: Any, count: int) -> Iterator[Decimal]:
+    """Up to `count` floats strictly between the bounds. There may be none."""
+    with np.errstate(over="ignore"):
+        number, end = kind(float(low)), kind(float(high))
+    for _ in range(count):
+        if (number := np.nextafter(number, end)) < end:
+            yield Decimal(repr(float(number)))
+
+
 def _matching(parsed: Any, variant: int) -> str:
     """A string that the pattern probably matches. Its region is found by testing it."""
     text = ""
@@ -117,7 +142,9 @@ def _matching(parsed: Any, variant: int) -> str:
             case "RANGE":
                 text += chr(min(argument[0] + variant, argument[1]))
             case "CATEGORY":
-                text += {"CATEGORY_DIGIT": str(variant % 10), "CATEGORY_SPACE": " "}.get(str(argument), "a")
+                text += {"CATEGORY_DIGIT": str(variant % 10), "CATEGORY_SPACE": " "}.get(
+                    str(argument), "a"
+                )
             case "IN":
                 text += _matching(argument[:1], variant)
             case "BRANCH":

@@ -24,7 +24,11 @@ class Relevance:
         self.ontology, self._subscriber = ontology, subscriber
         self._properties = ontology.object_properties | ontology.data_properties
         self._supplied = self._properties if supplied is None else supplied
-        self._domains = {a.property for a in ontology.axioms if isinstance(a, owl.Domain) and a.domain == subscriber}
+        self._domains = {
+            a.property
+            for a in ontology.axioms
+            if isinstance(a, owl.Domain) and a.domain == subscriber
+        }
         self._imposed = {name for axiom in ontology.axioms for name in self._imposes(axiom)}
         self._leads: dict[str, set[str]] = defaultdict(set)
         for axiom in ontology.axioms:
@@ -132,7 +136,7 @@ class Relevance:
     @cached_property
     def _definitions(self) -> dict[str, list[Expression]]:
         """The expressions that are stated to be enough for each class."""
-        found = defaultdict(list)
+        found: dict[str, list[Expression]] = defaultdict(list)
         for axiom in self.ontology.axioms:
             if isinstance(axiom, owl.EquivalentClasses):
                 for name in (name for name in axiom.operands if isinstance(name, str)):
@@ -150,7 +154,9 @@ class Relevance:
             case owl.SwrlRule(body):
                 return any(empty(atom.predicate) for atom in body)
             case owl.HasKey(_, properties):
-                return any(empty(property) or self._tells_apart(property) for property in properties)
+                return any(
+                    empty(property) or self._tells_apart(property) for property in properties
+                )
             case owl.DisjointProperties(operands):
                 return sum(not empty(property) for property in operands) < 2
             case owl.Characteristic(kind, property) if kind != "Reflexive":
@@ -173,9 +179,9 @@ class Relevance:
         return True
 
 
-
-
 def _gives(atom: owl.Atom) -> Expression:
     """What a head atom imposes. Equality and the built-in properties can only contradict."""
-    predicate = atom.predicate.property if isinstance(atom.predicate, owl.Inverse) else atom.predicate
+    predicate = (
+        atom.predicate.property if isinstance(atom.predicate, owl.Inverse) else atom.predicate
+    )
     return owl.NOTHING if isinstance(predicate, str) and predicate.startswith(OWL) else predicate

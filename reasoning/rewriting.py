@@ -52,7 +52,9 @@ def _joint(theory: Theory, wanting: Sequence[int], offers: Sequence[Offer]) -> d
             if head in wanted and head not in found and all(a in found for a in body):
                 parts = tuple(sorted({part for a in body for part in found[a]}))
                 kinds = ({kind[offer] for offer in part} for part in parts)
-                needed = Counter(each.pop() for each in kinds if len(each) == 1 and None not in each)
+                needed = Counter(
+                    each.pop() for each in kinds if len(each) == 1 and None not in each
+                )
                 if max(needed.values(), default=0) < 2:  # nobody holds two plans
                     found[head] = parts
                     pending.append(head)

@@ -65,14 +65,18 @@ def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: st
             f"one of these axioms:\n{listing(axioms or (), ontology.names)}"
         )
     above = dict(zip(classes, found, strict=False))
-    possible = [c for c, both in zip(classes, found[len(classes) :], strict=True) if both is not None]
+    possible = [
+        c for c, both in zip(classes, found[len(classes) :], strict=True) if both is not None
+    ]
     stated = _Stated(ontology.axioms)
     everyone = set(stated.above(who))
     role = _entailed(taxonomy, stated.roles(roots), roots, above, (of_subscribers or set()) - {who})
     role = {c: r for c, r in role.items() if c in above and c not in roots and c not in everyone}
 
     offer_roots = [root for root in roots if roots[root] == Role.OFFER]
-    by_class = [r for r in offer_roots if who in (above[r] or ()) and subscriber or not members.get(r)]
+    by_class = [
+        r for r in offer_roots if (who in (above[r] or ()) and subscriber) or not members.get(r)
+    ]
     by_link = [root for root in offer_roots if root not in by_class]
     listed = {name for root in by_link for name in members[root] if not is_blank(name)}
     linked = [name for name in sorted(listed) if _first_name(catalogue, name)]

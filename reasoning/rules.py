@@ -168,7 +168,9 @@ class Rules(Concepts):
             self.exclusions[concept].append(number)
 
     def _include_chain(self, chain: Sequence[Property], wide: Property, number: int) -> None:
-        plain = [p for p in (*chain, wide) if p in self.data_properties and not str(p).startswith(OWL)]
+        plain = [
+            p for p in (*chain, wide) if p in self.data_properties and not str(p).startswith(OWL)
+        ]
         if wide in _TOPS or (len(chain) == 1 and len(plain) == 2):
             return
         first, *rest = map(self.role, chain)
@@ -207,7 +209,10 @@ class Rules(Concepts):
             self.counts_by_role[count[1]].append(count)
             if count[2] != THING:
                 self.counts_by_filler[count[2]].append(count)
-        self.counted = {*self.counts_by_role, *(d.role for d in self.demands.values() if d.count > 1)}
+        self.counted = {
+            *self.counts_by_role,
+            *(d.role for d in self.demands.values() if d.count > 1),
+        }
         pools: Components[int] = Components()
         above = {role: self.above(role) for role in range(2 * len(self.roles))}
         pooled = {role: [r for r in roles if r in self.counted] for role, roles in above.items()}
@@ -240,7 +245,9 @@ class Rules(Concepts):
         """The tests towards which a value in the region counts."""
         if (property, region) not in self._passed:
             bit = self.regions[property].bit
-            self._passed[property, region] = [t for t in self.tests[property] if region & bit[t.range]]
+            self._passed[property, region] = [
+                t for t in self.tests[property] if region & bit[t.range]
+            ]
         return self._passed[property, region]
 
     def properties_above(self, property: str) -> Collection[str]:
@@ -261,8 +268,14 @@ def _definitions(axioms: Sequence[Axiom]) -> dict[int, str]:
     for number, axiom in enumerate(axioms):
         if isinstance(axiom, owl.EquivalentClasses) and len(axiom.operands) == 2:
             name, body = sorted(axiom.operands, key=lambda operand: not isinstance(operand, str))
-            if isinstance(name, str) and name not in (owl.THING, owl.NOTHING, *found.keys() & {name}):
-                used = reach(entities(body), lambda other: found[other][1] if other in found else ())
+            if isinstance(name, str) and name not in (
+                owl.THING,
+                owl.NOTHING,
+                *found.keys() & {name},
+            ):
+                used = reach(
+                    entities(body), lambda other: found[other][1] if other in found else ()
+                )
                 if name not in used:
                     found[name] = number, list(entities(body))
     return {number: name for name, (number, _) in found.items()}

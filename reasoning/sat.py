@@ -7,7 +7,7 @@ from ontomine.reasoning.grounding import CONFLICT, NEVER, TRUE, Atoms
 
 T = TypeVar("T")
 
-_MOST_CONFLICTS = 200_000
+_MOST_CONFLICTS = 50_000
 
 
 class Sat:
@@ -47,7 +47,7 @@ class Sat:
 
 
 def minimal(items: Sequence[T], enough: Callable[[list[T]], bool]) -> list[T]:
-    """A part of the items that is enough, with none to spare (QuickXplain). Early ones are preferred."""
+    """A part of the items that is enough, with none to spare (QuickXplain). Early ones win."""
 
     def needed(kept: list[T], rest: list[T], grown: bool) -> list[T]:
         if grown and enough(kept):

@@ -1,8 +1,8 @@
 """What the clauses entail in each row.
 
 Definite clauses settle a row unless they leave a disjunction unmet. In the other rows, probes build
-models, all rows at once; an atom is entailed only if every model has it. A SAT solver gets one row of
-those that are still in doubt, and what it proves or finds is then tried on all of them.
+models, all rows at once; an atom is entailed only if every model has it. A SAT solver gets one row
+of those that are still in doubt, and what it proves or finds is then tried on all of them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -79,7 +79,9 @@ class Solver:
         self.open, self.size = theory.open, theory.size
         self.watched = [self.open.settled(atom) for atom in watched]
         self._unmet = 3 * self.size
-        self._checks: list[Guarded] = [(body, self._unmet, heads) for body, heads in self.open.splits]
+        self._checks: list[Guarded] = [
+            (body, self._unmet, heads) for body, heads in self.open.splits
+        ]
         outputs = [*self.watched, CONFLICT, self._unmet, *map(self.open.settled, derived)]
         self._forward = Program(self.open.definite, self._checks, outputs)
 
@@ -107,13 +109,23 @@ class Solver:
         return list(dict.fromkeys(head for _, heads in self.open.splits for head in heads))
 
     @cached_property
+    def first_options(self) -> Program:
+        """Meets each disjunction by its first head, which often gives a model at little cost."""
+        choices: list[Guarded] = [(body, heads[0], heads) for body, heads in self.open.splits]
+        return Program(
+            self.open.definite, choices + self._checks, [*self.watched, CONFLICT, self._unmet]
+        )
+
+    @cached_property
     def probe(self) -> Program:
         """Meets each disjunction by its first head that is not denied, and if it can not avoided.
 
         Atom a is denied by a + size and avoided by a + 2 size. Both only steer the choice.
         """
         definite, size = list(self.open.definite), self.size
-        chosen = set(reach(self.options, lambda a: [head for _, head in self.open.using.get(a, ())]))
+        chosen = set(
+            reach(self.options, lambda a: [head for _, head in self.open.using.get(a, ())])
+        )
         clauses = [*((body, (head,)) for body, head in self.open.definite), *self.open.splits]
         for body, heads in clauses:
             if len(body) + len(heads) <= _SHORT:
@@ -125,7 +137,9 @@ class Solver:
             choices += [(body, head, (met, head + size)) for head in heads]
         return Program(definite, choices + self._checks, [*self.watched, CONFLICT, self._unmet])
 
-    def _backwards(self, body: Atoms, heads: Atoms, chosen: set[int]) -> Iterator[tuple[Atoms, int]]:
+    def _backwards(
+        self, body: Atoms, heads: Atoms, chosen: set[int]
+    ) -> Iterator[tuple[Atoms, int]]:
         denied = tuple([head + self.size for head in heads if head != CONFLICT])
         for atom in body:
             if atom in chosen:
@@ -146,6 +160,7 @@ class _Search:
         self.doubts = rows & ~solved.true  # for each of `numbers`: in every model so far
 
     def run(self) -> None:
+        self._take(self.unproven.copy(), self.solver.first_options.run(self.unproven, self.given))
         self._probe(deny=False)
         self._probe(deny=True)
         sat, wait, pause = None, 0, 1
@@ -176,7 +191,9 @@ class _Search:
         steering = [Columns([a + 2 * size for a in avoided], np.tile(rows, (len(avoided), 1)))]
         if deny:
             steering.append(Columns((self.watched[self.numbers] + size).tolist(), self.doubts))
-        found = self.solver.probe.run(rows, self.given, *steering)
+        self._take(rows, self.solver.probe.run(rows, self.given, *steering))
+
+    def _take(self, rows: Bits, found: Bits) -> None:
         models = rows & ~found[-2] & ~found[-1]
         self.unproven &= ~models
         self.doubts &= found[self.numbers] | ~models
@@ -195,7 +212,9 @@ class _Search:
             if answer:
                 model = sat.model()
                 self.unproven &= ~here
-                self.doubts[[d for d, atom in zip(doubted, atoms, strict=True) if atom not in model]] &= ~here
+                self.doubts[
+                    [d for d, atom in zip(doubted, atoms, strict=True) if atom not in model]
+                ] &= ~here
             elif answer is None:
                 self._close(here, self.solved.undecided)
             else:

@@ -47,8 +47,8 @@ def check_supplied(catalogue: Catalogue, signature: Signature, supplied: Collect
         others = f" Nor does it supply {', '.join(map(short, missing[1:9]))}." * (len(missing) > 1)
         raise InputError(
             f"{short(user)} depends on {short(missing[0])}, which the subscribers' source does not "
-            f"supply.{others} Add a column of that name, map one to it under [subscribers.columns], "
-            "or leave the class out of the signature."
+            f"supply.{others} Add a column of that name, map one to it under "
+            "[subscribers.columns], or leave the class out of the signature."
         )
 
 

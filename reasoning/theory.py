@@ -6,7 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ontomine.reasoning.concepts import MEANING
-from ontomine.reasoning.grounding import CONFLICT, GUESS, NEVER, TRUE, Atoms, Clause, Ground, Tally
+from ontomine.reasoning.grounding import (
+    CONFLICT,
+    GUESS,
+    NEVER,
+    TRUE,
+    Atoms,
+    Clause,
+    Ground,
+    OvergrownError,
+    Tally,
+)
 
 # What a record can say: (rdf:type, class), (property, individual), or
 # (data property, (region, rank)).
@@ -54,7 +64,7 @@ class Theory:
         return head
 
     def at_least(self, count: int, atoms: Sequence[int], both_ways: bool = False) -> int:
-        """An atom that follows from `count` of the atoms, and with `both_ways` also demands them."""
+        """An atom that follows from `count` of the atoms; with `both_ways` it demands them."""
         if len(atoms) < count:
             return NEVER
         if not both_ways and count == 1:
@@ -79,6 +89,8 @@ class Theory:
         """A totalizer: atoms for at least 1, 2, ... `count`."""
         if len(atoms) == 1:
             return list(atoms)
+        if len(self.clauses) > self.ground.most_clauses:
+            raise OvergrownError
         halves = atoms[: len(atoms) // 2], atoms[len(atoms) // 2 :]
         left, right = (self._totals(count, half, both_ways) for half in halves)
         totals = [self.fresh() for _ in range(min(count, len(atoms)))]
@@ -116,7 +128,9 @@ class Theory:
 
     def _choose_values(self) -> None:
         held: dict[tuple[int, str], list[tuple[int, int]]] = defaultdict(list)
-        for (x, property, region, _), atom in self.ground.values.items() if self.ground.data_demands else ():
+        for (x, property, region, _), atom in (
+            self.ground.values.items() if self.ground.data_demands else ()
+        ):
             held[x, property].append((region, atom))
         for x, concept in self.ground.data_demands:
             demand = self.rules.data_demands[concept]
@@ -134,7 +148,10 @@ class Theory:
         rules = self.rules
         twins = {c: rules.recognised.get(expression, c) for expression, c in rules.demanded.items()}
         for x, concept in self.ground.options:
-            if (held := self.atom(twins.get(concept, concept), x)) not in (NEVER, self.atom(concept, x)):
+            if (held := self.atom(twins.get(concept, concept), x)) not in (
+                NEVER,
+                self.atom(concept, x),
+            ):
                 self.add([held], self.atom(concept, x))
 
     def _demand(self, body: list[int], count: int, options: list[int]) -> None:

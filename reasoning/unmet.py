@@ -44,7 +44,9 @@ class Unmet:
         ground, demand = theory.ground, theory.rules.demands[concept]
         ends = ground.edges[theory.subject].get(demand.role, {})
         named = [
-            (edge, theory.atom(demand.recognised, y)) for y, edge in ends.items() if ground.nodes[y].name
+            (edge, theory.atom(demand.recognised, y))
+            for y, edge in ends.items()
+            if ground.nodes[y].name
         ]
         if len(picks) < len(named):  # nothing counts the role, so its values were never candidates
             picks = [theory.all_of(pair) for pair in named if NEVER not in pair]

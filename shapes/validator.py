@@ -87,6 +87,17 @@ class Validator:
         return [shape.node for shape in delegating(self.shapes)]
 
     @property
+    def single_valued(self) -> set[str]:
+        """The properties of which the shapes allow a subscriber one value at most."""
+        nested = (c.shapes[0] for s in self.local for c in s.constraints if c.kind == "property")
+        return {
+            shape.path
+            for shape in (*self.local, *nested)
+            if isinstance(shape.path, str) and shape.severity == SH + "Violation"
+            if any(c.kind == "maxCount" and c.argument == 1 for c in shape.constraints)
+        }
+
+    @property
     def checks_late(self) -> bool:
         """Whether there are shapes that `would_violate` leaves to `violates`."""
         return bool(self.crossing)

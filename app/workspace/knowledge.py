@@ -199,8 +199,9 @@ class Knowledge:
         known = [root for root in roots if ontology.names.expand(root) in ontology.classes]
         signature = signature.override(behaviour=known) if scaled else signature
         subscriber = self.subscriber_class if self.settings.subscribers else None
+        single = self.validator.single_valued if source else ()
         try:
-            return Reasoner(ontology, signature, subscriber, source and source.properties)
+            return Reasoner(ontology, signature, subscriber, source and source.properties, single)
         except InputError as error:
             error.place = error.place or str(self.inputs.place)
             raise

@@ -23,10 +23,18 @@ from ontomine.ontology.manchester import render
 from ontomine.ontology.walk import entities, parts
 from ontomine.reasoning import hermit
 from ontomine.reasoning.reasoner import Reasoner
-from tests.reasoning.random_ontologies import CLOSED, PLANS, POSITIVE, SERVICES, STATED, VALUES, E, problem
+from tests.reasoning.random_ontologies import (
+    CLOSED,
+    PLANS,
+    POSITIVE,
+    SERVICES,
+    STATED,
+    VALUES,
+    E,
+    problem,
+)
 
 UNANSWERED = "ontologies on which HermiT gave no answer in time"
-PATIENCE = 15  # seconds; on a few ontologies HermiT takes far longer than all others together
 
 
 @dataclass
@@ -36,14 +44,14 @@ class Verdict:
     compared: Counter
 
 
-def check(problems, kept=None):
-    """A verdict on each problem. HermiT's answers are saved in the folder `kept`, and used again."""
+def check(problems, kept=None, patience=30):
+    """A verdict on each problem. HermiT's answers are saved in the folder `kept` for reuse."""
     oracles = [_Oracle(given) for given in problems]
     file = kept and kept / f"{digest(repr(problems))}.json"
     if file and file.exists():
         answers = json.loads(file.read_text())
     else:
-        answers = hermit.entailed_each([oracle.job() for oracle in oracles], PATIENCE)
+        answers = hermit.entailed_each([oracle.job() for oracle in oracles], patience)
         if file:
             file.write_text(json.dumps(answers, default=sorted))
     return [oracle.judge(facts) for oracle, facts in zip(oracles, answers, strict=True)]
@@ -60,9 +68,13 @@ def built_in(given):
         return "beyond: " + "; ".join(render(axiom, _short) for axiom in reasoner.beyond)
     entailment = reasoner.entail(cases)
     true = bits.unpack(entailment.true, len(cases))
-    aside = {int(row) for f in entailment.findings if f.cause.severity == "Violation" for row in f.rows}
+    aside = {
+        int(row) for f in entailment.findings if f.cause.severity == "Violation" for row in f.rows
+    }
     return [
-        None if row in aside else {a.iri for a, has in zip(reasoner.attributes, true[:, row], strict=True) if has}
+        None
+        if row in aside
+        else {a.iri for a, has in zip(reasoner.attributes, true[:, row], strict=True) if has}
         for row in range(len(cases))
     ]
 
@@ -80,7 +92,11 @@ class _Oracle:
             if isinstance(part, owl.Not) and not isinstance(part.operand, str):
                 questions.append(part.operand)
             if isinstance(part, owl.Only | owl.Cardinality) and part.property not in VALUES:
-                questions += _holdings(part.property, owl.THING) + _holdings(part.property, part.filler)
+                questions += _holdings(part.property, owl.THING) + _holdings(
+                    part.property, part.filler
+                )
+            if isinstance(part, owl.Cardinality) and part.kind == "exactly":
+                questions.append(replace(part, kind="min"))
         self.questions = {q: f"{E}question{n}" for n, q in enumerate(dict.fromkeys(questions))}
 
     def job(self):
@@ -94,7 +110,9 @@ class _Oracle:
         ours, verdict = built_in(self.given), Verdict("", [], Counter())
         if isinstance(ours, str):
             return replace(verdict, declined=ours)
-        for (id, record), facts, classes in zip(self.given.records.items(), answers, ours, strict=True):
+        for (id, record), facts, classes in zip(
+            self.given.records.items(), answers, ours, strict=True
+        ):
             verdict.compared["inconsistent cases" if facts is None else "consistent cases"] += 1
             if facts is None or classes is None:
                 if facts is not classes:
@@ -116,7 +134,7 @@ class _Oracle:
                 yield name, readings.pop()
 
     def _value(self, expression, facts, blank, cautious):
-        """On the closed case. Unknown (None) if it names a blank value or, if cautious, may need one."""
+        """On the closed case. None if it names a blank value or, if cautious, may need one."""
 
         def value(part):
             return self._value(part, facts, blank, cautious)
@@ -138,7 +156,8 @@ class _Oracle:
             case owl.Only(property, filler):
                 return held(property, filler) == held(property, owl.THING)
             case owl.Cardinality("max" | "exactly" as kind, count, property, filler):
-                return held(property, filler) in range(0 if kind == "max" else count, count + 1)
+                enough = kind == "max" or self.questions[replace(expression, kind="min")] in facts
+                return enough and held(property, filler) <= count
         if blank & set(entities(expression)):
             return None
         return None if blank and cautious else False
@@ -188,20 +207,29 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--shrink", type=int, default=3, help="how many disagreements to shrink")
     parser.add_argument("--keep", type=Path, help="a folder for HermiT's answers")
+    parser.add_argument("--patience", type=float, default=30, help="HermiT's seconds an ontology")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     problems = [problem(options.first + number) for number in range(options.count)]
     totals = Counter()
-    batches = (problems[at : at + 100] for at in range(0, len(problems), 100))
-    verdicts = (verdict for batch in batches for verdict in check(batch, options.keep))
+    batches = (problems[at : at + 50] for at in range(0, len(problems), 50))
+    verdicts = (
+        verdict for batch in batches for verdict in check(batch, options.keep, options.patience)
+    )
     for given, verdict in zip(problems, verdicts, strict=True):
-        outcome = "declined" if verdict.declined else "disagree" if verdict.disagreements else "agree"
-        totals += verdict.compared + Counter([f"ontologies {outcome}"] * (not verdict.compared[UNANSWERED]))
+        outcome = (
+            "declined" if verdict.declined else "disagree" if verdict.disagreements else "agree"
+        )
+        totals += verdict.compared + Counter(
+            [f"ontologies {outcome}"] * (not verdict.compared[UNANSWERED])
+        )
         if verdict.declined:
             print(f"seed {given.seed} declined: {verdict.declined}")
         for id, name, answer in verdict.disagreements[:1]:
             small = totals["ontologies disagree"] <= options.shrink
-            print(describe(shrink(given, id, name) if small else given, id, name, answer), flush=True)
+            print(
+                describe(shrink(given, id, name) if small else given, id, name, answer), flush=True
+            )
     print(*(f"{count:,} {what}" for what, count in sorted(totals.items())), sep="\n")
     sys.exit(totals["ontologies disagree"] > 0)
 
