@@ -1,6 +1,6 @@
 """One triple pattern, matched against the store and the subscribers' columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -178,14 +178,32 @@ class Matcher:
         assert subjects is not None
         for number, part, rows in self.graph.by_block(table, subjects):
             values = self._column(pattern.object, part)
-            found = (
+            found: Iterable[Table] = (
                 Table({"at": at, "p": np.full(len(at), code), "o": objects}, len(at))
                 for predicate, code in predicates.items()
                 for at, objects in self._theirs(number, predicate, rows, values)
             )
+            if part.size == 1 and values is None:
+                found = [self._one_row(number, predicates, int(rows[0]))]
             for facts in coalesce(found):
                 named = [(slot, facts["p"]), (pattern.object, facts["o"])]
                 yield part.take(facts["at"]).unify(pair for pair in named if is_variable(pair[0]))
+
+    def _one_row(self, number: int, predicates: dict[str, int], row: int) -> Table:
+        """Value by value: for one subscriber, that costs less than an array a predicate."""
+        true = self.graph.blocks[number].true[:, row >> 6].view(np.int64) >> (row & 63) & 1
+        own = self.attribute_codes.take(np.flatnonzero(true)).tolist()
+        facts, links, terms = [], [], []
+        for predicate, code in predicates.items():
+            if known := self._bit_columns.get(predicate):
+                facts += [(code, value) for value in own if value in known]
+            for part in self.graph.cells(number, predicate):
+                for position in part.span(row):
+                    links.append(code)
+                    terms.append(part.term(position))
+        facts += zip(links, self.dictionary.of_terms(terms).tolist(), strict=True)
+        p, o = np.array(list(dict.fromkeys(facts)), np.int64).reshape(-1, 2).T
+        return Table({"at": np.zeros(len(p), np.int64), "p": p, "o": o}, len(p))
 
     def _theirs(
         self, number: int, predicate: str, rows: Codes, values: Codes | None
