@@ -1,10 +1,11 @@
 """Choose scoring rules and fit one weight to each, in rounds.
 
-A round grows rules from the residuals and then refits every weight. The penalty is a fixed prior,
-so it decides much where examples are few and little where they are many. It is quadratic near zero
+A round grows rules from the residuals and then refits every weight. The penalty is a prior, so it
+decides much where examples are few and little where they are many. It is quadratic near zero
 and linear beyond one, which leaves a strong rule its full weight.
 """
 
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from ontomine.cases import bits
 from ontomine.recommending import growing, likelihood
 from ontomine.recommending.descent import Vector, minimise
 from ontomine.recommending.growing import Residuals
-from ontomine.recommending.likelihood import WHOLE, Examples, Pass
+from ontomine.recommending.likelihood import WHOLE, Examples, Floats, Pass
 from ontomine.recommending.rules import (
     LONGEST,
     NONE,
@@ -29,8 +30,10 @@ from ontomine.recommending.rules import (
     whole,
 )
 
-PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
+PENALTIES = np.array([0.5, 5.0, 20.0, 25.0])  # by the length of the premise
 BANDS, HOLDINGS = 25, 6  # true of a subscriber, beyond which the penalties on them rise
+STRICTNESS = (0.5, 1.5, 4.5)  # multiples of the penalties, among which a small job chooses
+FEWEST_SPARE = 100  # examples, to choose by
 FEWEST = 3  # examples, for an attribute to be in a rule with a premise
 PARENTS, CHILDREN = 3, 4  # rules that are lengthened for each conclusion, and ways for each
 FAINTEST = 0.1  # a weight of less than this many standard errors is dropped
@@ -45,13 +48,16 @@ class Effort(NamedTuple):
     singles: int  # new rules with one attribute, for a conclusion in a round
     rate: float  # of false discoveries, among these
     longer_rate: float  # and among longer rules
+    checked: bool  # whether spare examples choose the penalty
 
     @staticmethod
     def of(examples: int, conclusions: int) -> "Effort":
         rounds, steps = (5, 12) if examples <= 5000 else (4, 10) if examples <= 50_000 else (3, 8)
         room = 100 / max(1, conclusions)
         singles = int(np.clip(30 * room, 8, 40))
-        return Effort(rounds, steps, singles, min(3, 2 * room), min(0.2, room**3))
+        return Effort(
+            rounds, steps, singles, min(3, 2 * room), min(0.2, room**3), examples <= 20_000
+        )
 
 
 class Fitter:
@@ -78,13 +84,22 @@ class Fitter:
         self.common = np.flatnonzero(conclusions & (_gains(examples) >= FEWEST)).astype(np.int32)
         self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common))
 
-    def fit(self) -> ScoringRules:
-        """Every conclusion has a rule with no premise, and these come first."""
-        rules = self._plain(self.wanted)
-        for _ in track(range(self.effort.rounds), "Fitting weights"):
-            lumps = np.concatenate([found.lumps for found in self.passes(rules, lumps=True)])
-            residuals = growing.by_conclusion(lumps, len(self.prior), self.unit)
-            rules = self._refit(self._grow(rules, residuals), residuals)
+    def fit(self, spare: NDArray[np.bool_]) -> ScoringRules:
+        """Every conclusion has a rule with no premise, and these come first.
+
+        In a small job, the `spare` examples sit out the first rounds to choose the penalty.
+        """
+        rules, rounds, strictness = self._plain(self.wanted), self.effort.rounds, 1.0
+        importance = self.examples.importance
+        if self.effort.checked and np.count_nonzero(importance * spare) >= FEWEST_SPARE:
+            trial = copy(self)
+            trial.examples = self.examples._replace(importance=importance * ~spare)
+            rules, residuals = trial._grown(trial._refit(*trial._grown(rules), STRICTNESS[1]))
+            tried = [trial._refit(rules, residuals, each) for each in STRICTNESS]
+            fits = [self._fit(self.passes(each), importance * spare) for each in tried]
+            rules, rounds, strictness = tried[np.argmax(fits)], rounds - 2, _peak(fits)
+        for _ in track(range(rounds), "Fitting weights"):
+            rules = self._refit(*self._grown(rules), strictness)
         return rules
 
     def passes(self, rules: ScoringRules, lumps: bool = False) -> list[Pass]:
@@ -99,7 +114,15 @@ class Fitter:
     def _plain(self, conclusions: Ints) -> ScoringRules:
         return single(np.full_like(conclusions, NONE), conclusions, whole(self.prior[conclusions]))
 
-    def _grow(self, rules: ScoringRules, residuals: Residuals) -> ScoringRules:
+    def _fit(self, passes: list[Pass], importance: Floats) -> float:
+        """The log likelihood, in observations."""
+        worth = importance / (self.examples.sharpness * UNIT)
+        fit = np.concatenate([part.fit for part in passes]) * worth
+        return float(fit.sum(dtype=np.float64)) / self.unit
+
+    def _grown(self, rules: ScoringRules) -> tuple[ScoringRules, Residuals]:
+        lumps = np.concatenate([found.lumps for found in self.passes(rules, lumps=True)])
+        residuals = growing.by_conclusion(lumps, len(self.prior), self.unit)
         lengthen, effort = partial(growing.lengthen, self.rows, residuals), self.effort
         new, ranks = lengthen(self._plain(self.common), effort.singles, effort.rate)
         grown = [new]
@@ -108,18 +131,18 @@ class Fitter:
             parents = merged(rules.take(_heaviest(rules, length)), promising)
             new, ranks = lengthen(parents, CHILDREN, effort.longer_rate)
             grown.append(new)
-        return merged(rules, *grown)
+        return merged(rules, *grown), residuals
 
-    def _refit(self, rules: ScoringRules, residuals: Residuals) -> ScoringRules:
+    def _refit(self, rules: ScoringRules, residuals: Residuals, strictness: float) -> ScoringRules:
         """Premises are centred: as a weight rises, its conclusion's plain rule makes up for it."""
         plain = rules.lengths == 0
         anchor = np.searchsorted(self.wanted, rules.conclusions)
         variance = growing.variances(self.rows, residuals, rules)
         share = np.where(plain, 0, variance / (variance[anchor] + 1e-3))
         penalty = PENALTIES[rules.lengths] * self.crowding[rules.premises].max(axis=1)
+        penalty[~plain] *= strictness
         curvature = variance * (1 - share) + penalty
         centre = np.where(plain, self.prior[rules.conclusions], 0)
-        worth = self.examples.importance / (self.examples.sharpness * UNIT)
 
         def weights(move: Vector) -> Vector:
             return rules.weights / UNIT + move - np.bincount(anchor, move * share, len(move))
@@ -127,15 +150,22 @@ class Fitter:
         def loss(move: Vector) -> tuple[float, Vector]:
             tried = weights(move)
             found = self.passes(rules.weighted(whole(tried)))
-            fit = (np.concatenate([part.fit for part in found]) * worth).sum(dtype=np.float64)
+            fit = self._fit(found, self.examples.importance)
             slope = sum(part.gradient for part in found) / (WHOLE * self.unit)
             bend = np.hypot(1, tried - centre)
             gradient = penalty * (tried - centre) / bend - slope
-            return (penalty * bend).sum() - fit / self.unit, gradient - share * gradient[anchor]
+            return (penalty * bend).sum() - fit, gradient - share * gradient[anchor]
 
         fitted = weights(minimise(loss, curvature, self.effort.steps))
         matters = plain | (np.abs(fitted) * np.sqrt(curvature) >= FAINTEST)
         return rules.weighted(whole(fitted)).take(np.flatnonzero(matters))
+
+
+def _peak(fits: list[float]) -> float:
+    """The best strictness, on the parabola through the fits of the three that were tried."""
+    bend = fits[0] - 2 * fits[1] + fits[2]
+    place = 1 + (fits[0] - fits[2]) / (2 * bend) if bend < 0 else np.argmax(fits)
+    return float(np.exp(np.interp(place, range(3), np.log(STRICTNESS))))
 
 
 def _popularity(examples: Examples) -> Vector:

@@ -19,6 +19,7 @@ from ontomine.recommending.likelihood import Examples
 from ontomine.recommending.rules import UNIT, ScoringRules, merged, single, whole
 from ontomine.recommending.settings import RecommendingSettings
 
+SPARE = 4  # one subscriber in so many may be spared for choosing the penalty
 FEWEST_SUBSCRIBERS = 3 / 10  # of the examples: where people hold much, each is asked less
 
 
@@ -67,7 +68,8 @@ def train(
         _examples(asked, catalogue), allowed, allowed & (np.arange(len(allowed)) >= catalogue.first)
     )
     services = np.flatnonzero(asked.choices.kinds == 0).astype(np.int32)
-    rules = with_affinity(fitter.fit(), services + catalogue.first, asked.held[services])
+    spare = _by_word(asked.subscribers % SPARE == 0, "constant")
+    rules = with_affinity(fitter.fit(spare), services + catalogue.first, asked.held[services])
     return _with_loyalty(rules, fitter, settings.switching)
 
 

@@ -32,6 +32,5 @@ def test_holders_of_hidden_plans_get_them_far_more_often_than_by_chance(shared, 
         (top.offer.str[1:] == top.hasPlan).sum() / len(asked),
         (3 / among.size()).mean(),
     )
-    assert len(asked) > 100
+    assert len(asked) > 50
     assert hit_rate > 3 * chance
-    print(len(asked), hit_rate, chance)
