@@ -15,7 +15,7 @@ from ontomine.base.errors import InputError
 from ontomine.base.progress import counted, log
 from ontomine.base.text import columns
 from ontomine.cases import bits
-from ontomine.cases.tables import Sheet, read_table
+from ontomine.cases.tables import read_table
 from ontomine.ontology.loading import PEDIGREE_FILE, load
 from ontomine.ontology.signature import Role
 from ontomine.recommending.ratings import ranking, reading
@@ -77,7 +77,7 @@ class Ratings:
         sources = [(settings.source if given is None else given, work.inputs.folder)]
         sources += [] if self.feedback is None else [(self.feedback, Path())]
         sheets = [read_table(s, settings, reading.columns(settings), at) for s, at in sources]
-        taxonomy = taxonomy_of(work)
+        settings, taxonomy = reading.with_time(settings, sheets[0]), taxonomy_of(work)
         pedigree = Pedigree(taxonomy.ontology, settings)
         events = reading.rated(sheets, settings, taxonomy.ontology)
         for note in (*events.notes, *pedigree.notes()):
@@ -135,7 +135,7 @@ class Ratings:
             message = "There is a column 'prediction' already. Rename or remove it."
             raise InputError(message, sheet.tables[0].file)
         model = self.fitted
-        events = reading.queries(sheet, self.events, model.design.pedigree.ontology)
+        events = reading.queries(sheet, model.design.pedigree)
         rows = model.design.encode(events)
         notes = [*events.notes, *reading.unknown(model.design, events, rows)]
         table = table.append_column("prediction", pa.array(model.fitted.predict(rows)))
@@ -152,9 +152,9 @@ class Ratings:
     ) -> Result:
         if top < 1:
             raise InputError(f"-k is 1 or more, not {top}.")
-        sheet: Sheet = reading.situation(user, context, self.events)
+        sheet = reading.situation(user, context, self.events)
         model = self.fitted
-        asked = reading.queries(sheet, self.events, model.design.pedigree.ontology)
+        asked = reading.queries(sheet, model.design.pedigree)
         best = ranking.Ranking(model, asked, top, min_rating, repeat, self.identity)
         prefixes = model.design.pedigree.ontology.names.prefixes
         return Result(best.table(), best.summary(), best.triples, prefixes, text=best.text())

@@ -157,7 +157,7 @@ class Design:
         return combinations(columns[choice], len(self.rating))[0]
 
     def families(self, weights: Sequence[float]) -> Iterator[Family]:
-        """Of context rules: the general before the particular, and weighty factors first."""
+        """Of context rules: the general before the particular, so that it gets the credit."""
         context = [("context", int(n)) for n in np.argsort(np.negative(weights), kind="stable")]
         groups = [("group", n) for n in range(len(self.items.traits.layers))]
         profiles = [("profile", n) for n in range(len(self.users.traits.layers))]
@@ -167,6 +167,7 @@ class Design:
         ).any():  # first, or one sitting's mood would pass for a habit
             yield from ((("period", span), USER) for span in reversed(PERIODS))
             yield from ((("period", span), ITEM) for span in list(PERIODS)[-2:])
+        context.sort(key=lambda facet: len(self.factors[facet[1]].concepts))
         yield from ((c,) for c in context)
         yield from ((c, trait) for c in context for trait in groups + profiles)
         yield from twos

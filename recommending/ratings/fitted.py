@@ -40,6 +40,8 @@ class Effect:
         rest = apart_from_context(self.family)
         if any(kind not in ("group", "profile") for kind, _ in rest):
             return self
+        if any((training.codes(facet) < 0).any() for facet in set(self.family) - set(rest)):
+            return self  # the rows under none of its concepts set the level
         keys, cells = np.unique(training.keys(rest)[self.examples], return_inverse=True)
         usual = np.bincount(cells, self.adjustments * self.counts) / np.bincount(cells, self.counts)
         return replace(self, usual_keys=keys, usual=usual)

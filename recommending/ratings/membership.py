@@ -34,6 +34,12 @@ class Links:
     codes: NDArray[np.integer]
     values: Sequence[Term]
 
+    @classmethod
+    def of(cls, property: str, pairs: Sequence[tuple[int, Term]]) -> "Links":
+        number: dict[Term, int] = {}
+        codes = [number.setdefault(term, len(number)) for _, term in pairs]
+        return cls(property, np.array([node for node, _ in pairs]), np.array(codes), list(number))
+
 
 class Membership:
     def __init__(self, ontology: Ontology) -> None:
@@ -48,10 +54,7 @@ class Membership:
         for subject in self.facts.keys() & self.node.keys():
             for property, term in self.facts[subject]:
                 stated[property].append((self.node[subject], term))
-        self._links = [
-            Links(p, np.array([n for n, _ in pairs]), np.arange(len(pairs)), [t for _, t in pairs])
-            for p, pairs in stated.items()
-        ]
+        self._links = [Links.of(property, pairs) for property, pairs in stated.items()]
         self._extents = {
             name: self._nodes(members)
             for name in ontology.classes

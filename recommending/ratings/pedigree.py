@@ -58,7 +58,7 @@ def with_pedigree(ontology: Ontology) -> Ontology:
 
 class Pedigree:
     def __init__(self, ontology: Ontology, settings: EventSettings) -> None:
-        self.ontology, self.settings = with_pedigree(ontology), settings
+        self.stated, self.ontology, self.settings = ontology, with_pedigree(ontology), settings
         self.membership = Membership(self.ontology)
         self.schema = self.membership.schema
         own = {settings.subscriber, settings.item, settings.time, settings.rating}
@@ -211,8 +211,9 @@ def factors(lifted: Lifted) -> list[Factor]:
             contents = {extents[n].tobytes() for n in layer}
             if len(extents[layer[0]]) < lifted.size and not contents <= seen:
                 seen |= contents
-                named[group] += 1
-                name = group if named[group] == 1 else f"{group} ({named[group]})"
+                name = group if len(layer) > 1 else concepts[layer[0]].label
+                named[name] += 1
+                name += f" ({named[name]})" * (named[name] > 1)
                 found.append(Factor(name, question, tuple(concepts[n] for n in layer)))
     return found
 

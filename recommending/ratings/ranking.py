@@ -104,7 +104,7 @@ class Ranking:
             label = self.model.design.item(self.terms[row]).label
             lines.append([f"{rank}", label, f"{self.prediction[row]:.2f}", "", ""])
             lines.append(["", "  base, from tastes and traits", f"{self.base[row]:.2f}", "", ""])
-            for r in reasons:
+            for r in (r for r in reasons if r.ratings is not None or abs(r.adjustment) >= 0.005):
                 weight = "" if r.weight is None else f"{r.weight:.2f}"
                 count = "" if r.ratings is None else f"{r.ratings:,}"
                 lines.append(["", f"  {r.rule}", f"{r.adjustment:+.2f}", count, weight])

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ontomine.base.errors import InputError, suggest
 from ontomine.base.progress import counted
@@ -18,7 +20,8 @@ from ontomine.cases.events import Coded, Events, events_in, item_terms
 from ontomine.cases.frames import cell_text, open_frame
 from ontomine.cases.tables import Sheet, read_table
 from ontomine.ontology.model import Ontology
-from ontomine.recommending.ratings.design import Design, Encoded
+from ontomine.recommending.ratings.design import ITEM, USER, Design, Encoded
+from ontomine.recommending.ratings.pedigree import Pedigree
 
 _LARGEST = 1e15
 
@@ -26,6 +29,16 @@ _LARGEST = 1e15
 def columns(settings: EventSettings) -> list[str]:
     named = (settings.subscriber, settings.item, settings.rating, settings.time)
     return list(dict.fromkeys([*filter(None, named), *settings.context.columns()]))
+
+
+def with_time(settings: EventSettings, sheet: Sheet) -> EventSettings:
+    """Where no time is named, a `when` column of dates and times is the time."""
+    for column in () if settings.time else settings.context.when:
+        with suppress(InputError):
+            times = read_times(sheet, column, settings.zone)
+            if times.dated and times.known.any():
+                return settings.model_copy(update={"time": column})
+    return settings
 
 
 def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) -> Events:
@@ -46,8 +59,9 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
     return replace(events.select(given), notes=[*events.notes, note])
 
 
-def queries(sheet: Sheet, settings: EventSettings, ontology: Ontology) -> Events:
+def queries(sheet: Sheet, pedigree: Pedigree) -> Events:
     """Every row, even with blanks. Ratings and `how` columns are never read."""
+    settings = pedigree.settings
 
     def there(column: str) -> bool:
         return all(table.find(column) for table in sheet.tables)
@@ -56,13 +70,11 @@ def queries(sheet: Sheet, settings: EventSettings, ontology: Ontology) -> Events
     hidden = {settings.rating, *settings.context.how}
     wanted = [column for column in columns(settings)[2:] if column not in hidden]
     notes = [note for table in sheet.tables for note in table.notes]
-    if missing := [column for column in wanted if not there(column)]:
-        notes.append(f"Not given, so left out of the predictions: {listed(missing)}.")
     time = settings.time if settings.time and there(settings.time) else None
     return Events(
         user,
         item,
-        item_terms(item.names.to_pylist(), ontology),
+        item_terms(item.names.to_pylist(), pedigree.stated),
         read_times(sheet, time, settings.zone) if time else None,
         context={c: Coded.of(sheet.text(c)) for c in wanted if c != time and there(c)},
         notes=notes,
@@ -100,6 +112,15 @@ def situation(user: str, context: str | Mapping[str, object], settings: EventSet
 
 def unknown(design: Design, events: Events, rows: Encoded, items: bool = True) -> Iterator[str]:
     """Notes on what the ratings have not shown."""
+    traits = {c.group for f in design.users.factors + design.items.factors for c in f.concepts}
+    asked = [c for c, question in design.pedigree.questions.items() if question != "how"]
+    missing = [column for column in asked if column not in {*events.context, *traits}]
+    if (time := design.pedigree.settings.time) and events.times is None:
+        missing.append(time)
+    if missing:
+        yield f"Not given, so left out of the predictions: {listed(missing)}."
+    if items and (count := _repeated(design, rows)):
+        yield f"Among the ratings learnt from, so no test of accuracy: {counted(count, 'row')}."
     sides = [("a user", rows.users, design.users), ("an item", rows.items, design.items)]
     for noun, owners, roster in sides[: 1 + items]:
         if count := int((owners.codes >= len(roster)).sum()):
@@ -113,3 +134,16 @@ def unknown(design: Design, events: Events, rows: Encoded, items: bool = True) -
                 f"Column '{column}': no rating has {listed(new, 5)}, so only what the ontology "
                 f"says of it counts.{suggest(new[0], known) if len(known) < 1000 else ''}"
             )
+
+
+def _repeated(design: Design, rows: Encoded) -> int:
+    """The rows with the user, item, context and time of a training row."""
+
+    def keys(some: Encoded) -> pa.Array:
+        whole = some.keys((USER, ITEM))
+        whole += some.seconds
+        for codes in some.context:
+            whole = whole * 1_000_003 + codes
+        return pa.array(whole)
+
+    return int(pc.is_in(keys(rows), keys(design.training)).true_count)
