@@ -36,6 +36,8 @@ _REMEDIES = {
     405: "Check that this is the address of a SPARQL endpoint.",
 }
 _FORMATS = {"json": ox.QueryResultsFormat.JSON, "xml": ox.QueryResultsFormat.XML}
+# A transaction, not a commit a row; and joins as written, as a new graph misleads its planner.
+_VIRTUOSO_UPDATE = 'DEFINE sql:log-enable 1 DEFINE sql:select-option "order"\n'
 _VIRTUOSO_BLANK = re.compile(rb'"bnode",\s*"value":\s*"nodeID(://)')
 
 
@@ -115,10 +117,10 @@ class Endpoint:
             raise InputError("The store cannot COUNT. It has to support SPARQL 1.1.", self.place)
         return int(number)
 
-    def update(self, text: str, transaction: bool = False) -> None:
+    def update(self, text: str) -> None:
         """It may be sent twice, so it has to be idempotent. Any 2xx answer is success."""
         assert self.settings.update
-        pragma = "DEFINE sql:log-enable 1\n" if transaction and self.is_virtuoso else ""
+        pragma = _VIRTUOSO_UPDATE if self.is_virtuoso else ""
         with tempfile.TemporaryFile() as file:
             self._exchange(self.settings.update, text, file, pragma)
 
@@ -184,7 +186,9 @@ class Endpoint:
             body = ""
         said = "" if "html" in headers.get_content_type() else self._quoted(body)
         remedy = _REMEDIES.get(error.code, "See the store's log.")
-        digest = headers.get("WWW-Authenticate", "").lower().startswith("digest")
+        # Virtuoso gives no challenge to a request that has Basic credentials.
+        challenge = headers.get("WWW-Authenticate") or headers.get("Server", "")
+        digest = error.code == 401 and challenge.lower().startswith(("digest", "virtuoso"))
         if digest and self.settings.authentication != "digest":
             remedy = f'Set authentication = "digest" under [store], with {USER} and {PASSWORD}.'
         problem = f"The store answered HTTP {error.code}" + (f" ({said})" if said else "")

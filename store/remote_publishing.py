@@ -1,8 +1,8 @@
 """Replace our graphs in a remote store, all at once.
 
 Triples go in batches to a staging graph, under stand-in predicates, so that no query for rules or
-facts finds them there, even over the union of all graphs. One update, which is one transaction,
-then empties the old graphs and fills the new. Every update may be sent twice.
+facts finds them there, even over the union of all graphs. One operation then empties the old graphs
+and fills the new. Every update may be sent twice.
 """
 
 import secrets
@@ -57,7 +57,7 @@ def publish(endpoint: Endpoint, parts: Mapping[str, Iterable[Triple]]) -> dict[s
         raise
     try:
         # After a timeout the store may still be at work, so the stage stays until the next time.
-        endpoint.update(stage.swap(sorted({*old, *graphs})), transaction=True)
+        endpoint.update(stage.swap(sorted({*old, *graphs})))
     except InputError as error:
         error.message += " The store has either the old results or the new. Publish again."
         raise
@@ -90,7 +90,10 @@ class _Stage:
         self.endpoint, self.id = endpoint, f"urn:ontomine:publication:{secrets.token_hex(8)}"
         self.graph = f"<{published_name(endpoint.settings.name, 'staging')}>"
         self._mark = f"{self.graph} {PUBLICATION} <{self.id}>"
-        self.removal = self._deletion(self.graph)
+        self.removal = (
+            f"DELETE {{ GRAPH {self.graph} {{ ?s ?p ?o }} }}"
+            f" WHERE {{ GRAPH {self.graph} {{ {self._mark} . ?s ?p ?o }} }}"
+        )
         self._blanks: dict[Term, str] = {}  # an IRI stands for each, as labels end with a request
         self._slots: dict[tuple[str, str], str] = {}  # a stand-in for each graph and predicate
 
@@ -109,13 +112,8 @@ class _Stage:
             check_size(batches * size)
             batches += 1
             self._insert([*batch, f"<{self.id}> {_BATCH} {batches}"])
-        blanks = iter(self._blanks.values())
-        while some := " ".join(islice(blanks, _BLANKS_AT_ONCE)):
-            self.endpoint.update(
-                f"INSERT {{ GRAPH {self.graph} {{ ?k {_NODE} [] }} }}"
-                f" WHERE {{ VALUES ?k {{ {some} }}"
-                f" FILTER NOT EXISTS {{ GRAPH {self.graph} {{ ?k {_NODE} ?node }} }} }}"
-            )
+        if self._blanks:
+            self._make_blanks()
         staged = self._count(f"<{self.id}> {_SLOT} ?slot . ?s ?slot ?o")
         found = self._count(f"<{self.id}> {_BATCH} ?n"), self._count(f"?k {_NODE} ?node")
         if found != (batches, len(self._blanks)):
@@ -124,20 +122,35 @@ class _Stage:
         return staged
 
     def swap(self, emptied: Iterable[str]) -> str:
-        steps = [self._deletion(f"<{name}>") for name in emptied]
-        for graph in dict.fromkeys(graph for graph, _ in self._slots):
-            steps.append(
-                f"INSERT {{ GRAPH <{graph}> {{ ?s ?p ?o }} }} WHERE {{ GRAPH {self.graph} {{"
-                f" {self._mark} . <{self.id}> {_SLOT} ?slot . ?slot {_GRAPH} <{graph}> ;"
-                f" {_PREDICATE} ?p . ?x ?slot ?y"
-                f" OPTIONAL {{ ?x {_NODE} ?a }} OPTIONAL {{ ?y {_NODE} ?b }} }}"
-                " BIND(COALESCE(?a, ?x) AS ?s) BIND(COALESCE(?b, ?y) AS ?o) }"
-            )
-        return " ;\n".join(steps)
+        """One operation, as Virtuoso commits each operation of a request by itself.
 
-    def _deletion(self, graph: str) -> str:
-        triples = f"GRAPH {graph} {{ ?s ?p ?o }}"
-        return f"DELETE {{ {triples} }} WHERE {{ GRAPH {self.graph} {{ {self._mark} }} {triples} }}"
+        It also mixes a large one's deletions with its insertions, so what stays is not deleted.
+        """
+        old = " ".join(f"<{name}>" for name in emptied)
+        return f"""DELETE {{ GRAPH ?old {{ ?a ?b ?c }} }} INSERT {{ GRAPH ?new {{ ?s ?p ?o }} }}
+WHERE {{
+  {{ VALUES ?old {{ {old} }} GRAPH {self.graph} {{ {self._mark} }} GRAPH ?old {{ ?a ?b ?c }}
+    OPTIONAL {{ GRAPH {self.graph} {{
+      ?kept {_PREDICATE} ?b ; {_GRAPH} ?old . <{self.id}> {_SLOT} ?kept . ?a ?kept ?c }} }}
+    FILTER(!BOUND(?kept)) }}
+  UNION
+  {{ GRAPH {self.graph} {{ {self._mark} . <{self.id}> {_SLOT} ?slot .
+      ?slot {_GRAPH} ?new ; {_PREDICATE} ?p . ?s ?slot ?o }} }}
+}}"""
+
+    def _make_blanks(self) -> None:
+        """The store makes a blank node for each stand-in, and puts it in that one's place."""
+        blanks, stage = iter(self._blanks.values()), f"GRAPH {self.graph}"
+        while some := " ".join(islice(blanks, _BLANKS_AT_ONCE)):
+            self.endpoint.update(
+                f"INSERT {{ {stage} {{ ?k {_NODE} [] }} }} WHERE {{ VALUES ?k {{ {some} }}"
+                f" FILTER NOT EXISTS {{ {stage} {{ ?k {_NODE} ?node }} }} }}"
+            )
+        for before, after in (("?k ?p ?o", "?node ?p ?o"), ("?s ?p ?k", "?s ?p ?node")):
+            self.endpoint.update(
+                f"DELETE {{ {stage} {{ {before} }} }} INSERT {{ {stage} {{ {after} }} }}"
+                f" WHERE {{ {stage} {{ ?k {_NODE} ?node . {before} FILTER(?p != {_NODE}) }} }}"
+            )
 
     def _lines(self, graphs: Mapping[str, Iterable[Triple]]) -> Iterator[str]:
         text = lru_cache(1 << 16)(self._text)

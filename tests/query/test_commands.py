@@ -216,3 +216,14 @@ def test_export_is_the_same_to_a_file_or_piped(tmp_path, cli):
 def test_only_results_that_a_query_can_see_are_computed(where, rules, recommendations):
     query = parse(f"ASK {{ {where} }}", Prologue({**Names().prefixes, "": NS}))
     assert (reach.sees_rules(query), reach.sees_recommendations(query)) == (rules, recommendations)
+
+
+def test_the_context_of_the_workload_equals_its_generators(workload, tmp_path, cli):
+    cli("context", workload, "--results", tmp_path / "results", "-o", tmp_path / "context.parquet")
+    work = Project.open(workload, tmp_path / "results").workspace()
+    groups = [work.names.short(a.iri) for a in work.signature.attributes if a.role == "Group"]
+    frame = pd.read_parquet(tmp_path / "context.parquet").set_index("id").drop(columns=groups)
+    names = frame.columns.str.removeprefix(":").to_numpy()
+    baskets = (workload / "subscribers.basket").read_text().splitlines()
+    assert frame.index.tolist() == [f"s{number}" for number in range(len(baskets))]
+    assert [set(names[row]) for row in frame.to_numpy()] == [set(b.split(",")) for b in baskets]

@@ -35,6 +35,7 @@ ServerPort = 127.0.0.1:{sql}
 DisableUnixSocket = 1
 DirsAllowed = .
 NumberOfBuffers = 10000
+DefaultIsolation = 4
 [HTTPServer]
 ServerPort = 127.0.0.1:{http}
 ServerThreads = 5
@@ -57,7 +58,7 @@ class Server:
         return {"query": self.query, "update": self.update, **settings}
 
     def rows(self, query):
-        return [tuple(term.value for term in row) for row in self.endpoint().select(query)]
+        return [tuple(term.value for term in row) for row in self.endpoint(retries=10).select(query)]
 
 
 def free_port():

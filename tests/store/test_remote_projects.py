@@ -19,6 +19,7 @@ FEW = f"@prefix : <{NS}> .\n" + "".join(
     f":s{n} a :Subscriber ; :calls {n % 6} ; :hasPlan :{'large' if n % 6 > 2 else 'small'} .\n"
     for n in range(60)
 )
+FEW += ":s1 :fee 2.5 ; :hasService :films ."
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +72,8 @@ def test_a_store_gives_the_same_rules_as_files(real, operator):
     projects = Project(folder=folder, **sections), Project(**remote)
     expected, found = (project.mine().to_pandas() for project in projects)
     assert len(expected) > 3
-    assert found.to_dict("records") == expected.to_dict("records")
+    # A rule's IRI tells the snapshot, down to how its numbers are spelt.
+    assert found.drop(columns="rule").equals(expected.drop(columns="rule"))
     projects[1].publish()
     stored = real.rows(
         "SELECT ?n (STR(?c) AS ?confidence) FROM <urn:ontomine:graph:operator:rules>"
@@ -111,7 +113,8 @@ def test_what_was_published_does_not_come_back_as_data(faulty, tmp_path, union):
 
 def test_virtuosos_own_graphs_are_no_part_of_its_default_graph(virtuoso, tmp_path):
     virtuoso.load(FEW)
-    copy = small(tmp_path, virtuoso).workspace().inputs.given(virtuoso.query).file.read_text()
+    work = small(tmp_path, virtuoso).workspace()
+    copy = work.inputs.given(virtuoso.query).file.read_text()
     assert f"<{NS}s59>" in copy and "openlinksw" not in copy and "ontomine:" not in copy
 
 

@@ -37,11 +37,11 @@ def test_blank_nodes_sent_in_batches_are_isomorphic_to_the_source(real, tmp_path
 
 
 def test_a_reader_running_meanwhile_never_sees_a_mix(real):
-    endpoint, answers, over = real.endpoint(name="live"), Counter(), threading.Event()
+    endpoint, answers, over = real.endpoint(name="live", retries=10), Counter(), threading.Event()
     editions = {"old": edition("old", 900, "live"), "new": edition("new", 700, "live")}
 
     def read():
-        while not over.wait(0.005):
+        while not over.wait(0.02):
             answers[seen(real, "live")] += 1
 
     publish(endpoint, editions["old"])
@@ -53,6 +53,7 @@ def test_a_reader_running_meanwhile_never_sees_a_mix(real):
     finally:
         over.set()
         reader.join()
+    answers[seen(real, "live")] += 1
     assert set(answers) == {(("old", "900"),), (("new", "700"),)}
 
 
@@ -107,7 +108,7 @@ def test_other_graphs_are_never_touched_and_ours_are_withdrawn(faulty):
     assert theirs <= set(faulty.store) and added == {"rules", "signature", "publication"}
 
 
-@pytest.mark.parametrize("moment", ["#batch> 2", "COALESCE"], ids=["upload", "swap"])
+@pytest.mark.parametrize("moment", ["#batch> 2", "UNION"], ids=["upload", "swap"])
 def test_of_two_publishers_the_later_wins_whole(faulty, moment):
     def fault(text, answer):
         if moment in text:
