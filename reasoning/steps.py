@@ -38,7 +38,7 @@ class Step:
     fact: Fact | None
     source: Source
     axioms: tuple[Axiom, ...] = ()
-    column: str | None = None
+    column: str = ""
 
     def statement(self, names: Names) -> str:
         return "A contradiction" if self.fact is None else spell(self.fact, names)
@@ -90,7 +90,9 @@ def arrange(case: Case, axioms: Sequence[Axiom], goal: Expression | None) -> tup
 def _given(case: Case, fact: Fact) -> Step:
     if fact in case.cells:
         property = fact.property if isinstance(fact, owl.PropertyAssertion) else TYPE
-        return Step(fact, "cell", column=None if property == TYPE else case.columns.get(property))
+        column = case.columns.get(property, "")
+        single = property != TYPE and ", " not in column  # several columns may fill one property
+        return Step(fact, "cell", column=column if single else "")
     return Step(fact, "closure") if fact in case.closure else Step(fact, "axiom", (fact,))
 
 

@@ -40,10 +40,10 @@ def test_what_nobody_can_have_comes_with_its_axioms(cli, example):
         :HasFax a owl:Class ; rdfs:subClassOf :ByFeature .
         :Odd a owl:Class ; rdfs:subClassOf :VoicePlan, :BundlePlan .
         {VALUE % ("hasService", "Hotspot")} owl:disjointWith :HasTethering .
-        :Region owl:hasKey ( :includedGb ) .""")  # fmt: skip
+        :code a owl:DatatypeProperty . :Shop a owl:Class ; owl:hasKey ( :code ) .""")  # fmt: skip
     found = as_json(cli, example)
     assert found["unprovided"] == [E + "HasFax"]
-    assert found["beyond"] == [":Region HasKey :includedGb"]
+    assert found["beyond"] == [":Shop HasKey :code"]
     assert {iri: len(axioms) for iri, axioms in found["impossible"].items()} == {
         E + "Odd": 3,
         E + "Hotspot": 5,
