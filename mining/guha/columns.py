@@ -152,7 +152,7 @@ class Columns:
             bounds += [(a, x) for x in listed if isinstance(x, Literal) for a in (False, True)]
         declared = [x for x in self._unfolded(self._ranges[property]) if isinstance(x, str)]
         types = declared or [bound.datatype for _, bound in bounds]
-        whole = all(datatype in xsd.INTEGERS for datatype in types if datatype.startswith(XSD))
+        whole = {x in xsd.INTEGERS for x in types if x.startswith(XSD)} == {True}
         cuts = {
             cut[:2]: cut
             for after, bound in bounds

@@ -69,11 +69,30 @@ class Marker:
         found, negative = self.found, self.negative()
         entailed = np.zeros(len(found), np.bool_)
         exceptions = np.where(negative, found.table.a, found.table.b)
-        for number in np.flatnonzero(exceptions <= self.blanks).tolist():
+        sure = np.flatnonzero(exceptions <= self.blanks)
+        entailed[sure] = ~negative[sure] & self._entailed_by_one_conjunct(sure)
+        for number in sure[~entailed[sure]].tolist():
             rule = found.rule(number)
             against = rule.succedent if negative[number] else rule.succedent.negated()
             entailed[number] = not self.worlds.possible(rule.condition, rule.antecedent, against)
         return entailed
+
+    def _entailed_by_one_conjunct(self, rules: Counts) -> Mask:
+        """The usual case, in which few questions settle many rules."""
+        _, antecedents, succedents = self.found.sides
+        if antecedents.disjunction:
+            return np.zeros(len(rules), np.bool_)
+        members = antecedents.members[self.found.numbers[1][rules]]
+        beside = np.repeat(self.found.numbers[2][rules], members.shape[1])
+        pairs, pair = counting.distinct(np.column_stack([members.ravel(), beside]).astype(np.int32))
+        enough = [
+            literal != PAD
+            and not self.worlds.possible(
+                antecedents.literals[literal], succedents.cedent(number).negated()
+            )
+            for literal, number in pairs.tolist()
+        ]
+        return np.asarray(np.array(enough, np.bool_)[pair].reshape(members.shape).any(axis=1))
 
 
 class _Trial:

@@ -5,10 +5,12 @@ A world gives each column a category, and has every class that the axioms then e
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from typing import TYPE_CHECKING
 
 from ontomine.mining.guha.columns import Columns
 from ontomine.mining.guha.formulas import Basic, Cedent, Column, members
+from ontomine.ontology.signature import Role
 
 if TYPE_CHECKING:
     from ontomine.reasoning.reasoner import Reasoner
@@ -20,10 +22,12 @@ class Worlds:
     def __init__(self, columns: Columns, reasoner: "Reasoner") -> None:
         self._reasoner = reasoner
         self._known = frozenset(attribute.iri for attribute in reasoner.attributes)
+        held = (x.iri for x in reasoner.attributes if x.role in (Role.OFFER, Role.GROUP))
+        self._offers = frozenset(held)
         self.meaning = cache(columns.meaning)
         self._entailed = cache(self._consequences)
-        self._inputs = cache(self._properties)
-        self._outcomes = cache(_outcomes)
+        self._classes = cache(self._classes_of)
+        self._outcomes, self._excluded = cache(_outcomes), cache(_excluded)
         self.related = cache(self._related)
 
     def possible(self, *formulas: Basic | Cedent) -> bool:
@@ -39,15 +43,24 @@ class Worlds:
         return self._choose(literals, choices)
 
     def _related(self, one: Basic, other: Basic) -> bool:
-        """Whether either tells anything of the other."""
-        if self._inputs(one.column).isdisjoint(self._inputs(other.column)):
-            return False
-        pairs = ((x, y) for x in (one, one.negated()) for y in (other, other.negated()))
-        return not all(self.possible(*pair) for pair in pairs)
+        """Whether they share a column, or a class of one entails or excludes one of the other.
 
-    def _properties(self, column: Column) -> frozenset[str]:
-        inputs = (self._reasoner.inputs(iri) for iri in column.classes if iri in self._known)
-        return frozenset([column.iri]).union(*inputs)
+        What an offer excludes is not asked: there are too many, and each question is slow.
+        """
+        if self.meaning(one).column is self.meaning(other).column:
+            return True
+        (own, wider), (others, their_wider) = self._classes(one), self._classes(other)
+        if not (own.isdisjoint(their_wider) and others.isdisjoint(wider)):
+            return True
+        pairs = product(own - self._offers, others - self._offers)
+        return any(self._entailed(frozenset(pair)) is None for pair in pairs)
+
+    def _classes_of(self, literal: Basic) -> tuple[Classes, Classes]:
+        """Those that its categories give, and all that any of those entails."""
+        column, mask, _ = literal  # an interval also tells which bands are false
+        own = frozenset(iri for iri, x in column.classes.items() if x & mask or column.ends)
+        entailed = (self._entailed(frozenset([iri])) or () for iri in own)
+        return own, own.union(*entailed)
 
     def _choose(self, literals: list[Basic], choices: Sequence[Sequence[Basic]]) -> bool:
         if not self._together(literals):
@@ -60,7 +73,7 @@ class Worlds:
         for column, mask, positive in map(self.meaning, literals):
             wanted.setdefault(column, []).extend([mask] * positive)
             barred[column] = barred.get(column, 0) | (0 if positive else mask)
-        demands, false = [], set[str]()
+        demands, false = [], frozenset[str]()
         for column, masks in wanted.items():
             allowed = column.everything & ~barred[column]
             if column.single:
@@ -68,8 +81,8 @@ class Worlds:
                     allowed &= mask
                 masks = [allowed] * bool(masks or not column.optional)
             demands += [self._outcomes(column, mask & allowed) for mask in masks]
-            false.update(iri for iri, mask in column.classes.items() if not mask & allowed)
-        return self._meet(sorted(demands, key=len), frozenset(), frozenset(false))
+            false |= self._excluded(column, allowed)
+        return self._meet(sorted(demands, key=len), frozenset(), false)
 
     def _meet(
         self, demands: Sequence[Sequence[tuple[Classes, Classes]]], true: Classes, false: Classes
@@ -89,6 +102,10 @@ class Worlds:
         if not self._reasoner.possible(known):
             return None
         return true.union(self._reasoner.consequences(known))
+
+
+def _excluded(column: Column, allowed: int) -> Classes:
+    return frozenset(iri for iri, mask in column.classes.items() if not mask & allowed)
 
 
 def _outcomes(column: Column, mask: int) -> list[tuple[Classes, Classes]]:

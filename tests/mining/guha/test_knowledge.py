@@ -271,3 +271,29 @@ def test_a_malformed_belief_is_refused(tmp_path, belief, message):
 def test_a_misspelt_annotation_is_named(tmp_path, caplog):
     marks(tmp_path, ":A mine:raise :B .")
     assert "mine:raise is unknown, and has no effect. Did you mean raises?" in caplog.text
+
+
+def test_a_belief_reaches_wider_and_negated_classes_through_the_axioms(tmp_path):
+    x = np.arange(300) % 3
+    rows = {"x": x, "P": x == 2, "Q": (x == 2) | (np.arange(300) % 7 == 1), "R": [False] * 300}
+    succedent = {"attributes": [":P", ":Q", ":R"], "sign": "both"}
+    tasks = {"t": task([":High"], succedent, {"founded_implication": 0.9})}
+    found = project(tmp_path, LOGIC + ":x mine:raises :P .", rows, guha=tasks).guha().to_pandas()
+    assert dict(zip(found.label, found.consequence, strict=True)) == {
+        "High ⇒ P": "atomic", "High ⇒ Q": "logical", "High ⇒ ¬R": "logical",
+    }  # fmt: skip
+
+
+def test_a_belief_about_ordered_individuals_marks_the_rules_of_mine(tmp_path):
+    axioms = (
+        flag("D", "Feature")
+        + """:Size a owl:Class . :S a :Size . :M a :Size . :L a :Size .
+        :size a owl:ObjectProperty, owl:FunctionalProperty ; rdfs:range :Size ;
+            mine:order "S | M | L" ; mine:raises ":D" ."""
+    )
+    rows = {"size": ["S", "M", "L"] * 40, "DFlag": [0, 1, 1] * 40}
+    signature = {"behaviour": [":size"], "features": [":Feature"]}
+    found = project(tmp_path, axioms, rows, signature=signature).mine(keep="all").to_pandas()
+    assert dict(zip(found.label, found.status, strict=True)) == {
+        "size = L → D": "known", "size = M → D": "new",
+    }  # fmt: skip

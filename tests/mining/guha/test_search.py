@@ -230,3 +230,15 @@ def test_an_exploding_task_is_stopped_with_the_setting_to_change(tmp_path):
     cedent = {"attributes": [":y"], "coefficient_length": 40}
     with pytest.raises(LimitError, match=r"over 5,000 literals.*coefficient_length"):
         antecedents(tmp_path, measure("y") + flag("Q", "Feature"), many, cedent)
+
+
+def test_dates_are_cut_by_their_facets_and_the_range_leaves_no_empty_category(tmp_path):
+    axioms = flag("Q", "Feature") + measure("since", "date").replace(", owl:FunctionalProperty", "")
+    axioms += band("Recent", "since", "minInclusive", '"2025-01-01"^^xsd:date', datatype="date")
+    axioms += measure("n", "nonNegativeInteger") + band("Any", "n", "minInclusive", 0)
+    axioms += band("Many", "n", "minInclusive", 2)
+    data = {"since": ["2024-12-31", "2025-01-01", "2025-06-01"], "n": [0, 1, 2], "QFlag": [1] * 3}
+    cedent = {"attributes": [":since", ":n"], "coefficient": "cut"}
+    assert antecedents(tmp_path, axioms, data, cedent) == {
+        ":since(< 2025-01-01)": 1, ":since(≥ 2025-01-01)": 2, ":n(0 to 1)": 2, ":n(≥ 2)": 1,
+    }  # fmt: skip
