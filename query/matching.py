@@ -191,16 +191,14 @@ class Matcher:
 
     def _one_row(self, number: int, predicates: dict[str, int], row: int) -> Table:
         """Value by value: for one subscriber, that costs less than an array a predicate."""
-        true = self.graph.blocks[number].true[:, row >> 6].view(np.int64) >> (row & 63) & 1
-        own = self.attribute_codes.take(np.flatnonzero(true)).tolist()
+        own = self.attribute_codes.take(self.graph.attributes_of(number, row)).tolist()
         facts, links, terms = [], [], []
         for predicate, code in predicates.items():
             if known := self._bit_columns.get(predicate):
                 facts += [(code, value) for value in own if value in known]
-            for part in self.graph.cells(number, predicate):
-                for position in part.span(row):
-                    links.append(code)
-                    terms.append(part.term(position))
+            for term in self.graph.values_of(number, row, predicate):
+                links.append(code)
+                terms.append(term)
         facts += zip(links, self.dictionary.of_terms(terms).tolist(), strict=True)
         p, o = np.array(list(dict.fromkeys(facts)), np.int64).reshape(-1, 2).T
         return Table({"at": np.zeros(len(p), np.int64), "p": p, "o": o}, len(p))

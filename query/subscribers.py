@@ -130,6 +130,14 @@ class SubscriberGraph:
             known[predicate] = self._values(cases, predicate)
         return known[predicate]
 
+    def attributes_of(self, number: int, row: int) -> Codes:
+        """Those that are true of one row of a block."""
+        word = self.blocks[number].true[:, row >> 6].view(np.int64)
+        return np.flatnonzero(word >> (row & 63) & 1)
+
+    def values_of(self, number: int, row: int, predicate: str) -> list[Term]:
+        return [part.term(at) for part in self.cells(number, predicate) for at in part.span(row)]
+
     def keep_in_memory(self) -> None:
         """Read every record now, so that answers are quick and outlast a change to the files."""
         self._records = lru_cache(None)(self._read)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
-from ontomine.base.errors import InputError
+from ontomine.base.errors import InputError, OntomineError
 from ontomine.base.terms import LABEL, TYPE, Literal
 from ontomine.query.reach import RECOMMENDED
-from ontomine.query.subscribers import HAS
 from ontomine.server.errors import NotFoundError
 from ontomine.workbench.rules import described
 
@@ -41,7 +41,8 @@ class Snapshot:
         for query in _WARMING:
             self.dataset.query(query).to_arrow(self.dataset.names)
         if self._recommendations.num_rows:
-            self.explanation(self.dataset.subscribers.ids[0].as_py(), {})
+            with suppress(OntomineError):  # whoever asks is told
+                self.explanation(self.dataset.subscribers.ids[0].as_py(), {})
 
     def locate(self, id: str) -> tuple[int, int]:
         """The subscriber's block and row."""
@@ -68,20 +69,21 @@ class Snapshot:
 
     def facts(self, id: str) -> dict[str, Any]:
         """The attributes that are true of the subscriber, and the values of their record."""
-        self.locate(id)
-        context, names = self.dataset.population, self.dataset.names
-        iri = context.naming.iri(id)
-        rows = self.dataset.query(f"SELECT ?p ?o {{ {ox.NamedNode(iri)} ?p ?o }}").rows()[1]
-        true, values = [], []
-        for property, value in rows:
-            if property == HAS:
-                true.append(context.index[str(value)])
-            elif property not in (TYPE, RECOMMENDED):
-                text = value.lexical if isinstance(value, Literal) else names.label(str(value))
-                term, label = names.short(str(property)), names.label(str(property))
-                values.append({"term": term, "label": label, "value": text})
-        attributes = described((context.attributes[a] for a in sorted(true)), names)
-        return {"iri": iri, "attributes": attributes, "values": values}
+        block, row = self.locate(id)
+        graph, names = self.dataset.subscribers, self.dataset.names
+        true = (graph.population.attributes[a] for a in graph.attributes_of(block, row))
+        values = [
+            {
+                "term": names.short(property),
+                "label": names.label(property),
+                "value": term.lexical if isinstance(term, Literal) else names.label(term),
+            }
+            for property in graph.predicates
+            if property not in (TYPE, RECOMMENDED)
+            for term in dict.fromkeys(graph.values_of(block, row, property))
+        ]
+        attributes = described((attribute for attribute in true if attribute.role), names)
+        return {"iri": graph.population.naming.iri(id), "attributes": attributes, "values": values}
 
     def explanation(self, id: str, options: Mapping[str, str]) -> str:
         """Also of a subscriber who was set aside."""

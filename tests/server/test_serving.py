@@ -106,7 +106,8 @@ def test_facts_are_those_of_the_graph(client):
     true = column(ask(client, f"SELECT ?a {{ <{facts['iri']}> mine:has ?a }}"))
     assert sorted(each["term"][1:] for each in facts["attributes"]) == sorted(true) != []
     speeds = column(ask(client, f"SELECT ?v {{ <{facts['iri']}> :speed ?v }}"))
-    assert [each["value"] for each in facts["values"] if each["term"] == ":speed"] == speeds != []
+    own = [float(each["value"]) for each in facts["values"] if each["term"] == ":speed"]
+    assert own == list(map(float, speeds)) != []
 
 
 def test_an_attribute_is_explained(client):

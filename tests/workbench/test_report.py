@@ -49,6 +49,16 @@ def test_the_report_follows_the_results_and_leaves_out_stale_ones(tmp_path):
     assert "lattice.ttl" in shown["stale"]
 
 
+def test_a_context_query_may_add_attributes_and_is_not_quoted(tmp_path):
+    made = "?subscriber :speed 2e0 FILTER(?subscriber != :s11) BIND(:Fast AS ?attribute)"
+    both = f"{{ ?subscriber mine:has ?attribute }} UNION {{ {made} }}"
+    query = f"SELECT ?subscriber ?attribute {{ {both} }}"
+    Project.open(write_project(tmp_path, 200)).run(query=query)
+    shown = content(tmp_path)
+    assert ":Fast" in [attribute["term"] for attribute in shown["rules"]["attributes"]]
+    assert "s11" not in json.dumps(shown)
+
+
 def test_a_cut_list_keeps_its_total(tmp_path, monkeypatch):
     monkeypatch.setattr(rules, "MOST_RULES", 3)
     project = Project.open(write_project(tmp_path))
