@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ontomine.cases.bits import Rows, kernel
-from ontomine.recommending.ratings.factorisation import WIDTH, Floats, Singles
+from ontomine.recommending.ratings.factorisation import FRESH, OVERSHOOT, WIDTH, Floats, Singles
 
 Keys = NDArray[np.int64]
 
@@ -67,12 +67,20 @@ class Groups:
         self.drawn = drawn
 
     def _draw(self, total: Floats, count: Floats, rng: np.random.Generator) -> Floats:
-        self.variance = _choose(self.evidence(total, count), rng)
+        return self._draw_own(total, count, self.drawn, rng)
+
+    def _draw_own(
+        self, total: Floats, count: Floats, last: Floats, rng: np.random.Generator
+    ) -> Floats:
+        before, self.variance = self.variance, _choose(self.evidence(total, count), rng)
         if not self.variance:
             self.mean = np.zeros(len(count))
             return self.mean
+        noise = rng.standard_normal(len(count))
+        if before:
+            departure = (last - adjustment(total, count, 1 / before)) * np.sqrt(count + 1 / before)
+            noise = FRESH * noise - OVERSHOOT * departure
         self.mean = adjustment(total, count, 1 / self.variance)
-        noise = rng.standard_normal(len(count), np.float32)
         return self.mean + noise / np.sqrt(count + 1 / self.variance)
 
 
@@ -108,7 +116,11 @@ class TasteGroups(Groups):
         turned = pulls * spread + rng.standard_normal(pulls.shape) * np.sqrt(spread)
         self.slopes = np.einsum("vab,vb->va", axes, turned).astype(np.float32)
         centres = self._centres()
-        self.own = super()._draw(total - count * centres, count, rng)
+        # New slopes move each rule's mean, and its last value goes along, at the same distance.
+        shift = (
+            (self.drawn - self.own - centres) * count * self.variance / (1 + count * self.variance)
+        )
+        self.own = self._draw_own(total - count * centres, count, self.own + shift, rng)
         return self.own + centres
 
     def _of_slopes(self, total: Floats, count: Floats) -> tuple[Floats, Floats, Floats, Floats]:

@@ -19,6 +19,10 @@ Floats = NDArray[np.float64]
 WIDTH = 16  # a bias and 15 tastes
 IMPLICIT = 32  # directions kept of who rated what
 KEPT_RANK = 48
+# A draw lands across the mean from the last one (Adler's over-relaxation). The distribution is the
+# same, and the errors of successive samples largely cancel.
+OVERSHOOT = 0.8
+FRESH = (1 - OVERSHOOT**2) ** 0.5
 
 
 class Side:
@@ -71,7 +75,8 @@ class Side:
         gap += self.dense @ self.slopes
         covariance = np.linalg.inv(self._gram + np.diag(self.shrinkage))
         noise = np.linalg.cholesky(covariance) @ rng.standard_normal(self.slopes.shape)
-        self.slopes = (covariance @ (self.dense.T @ gap) + noise * spread).astype(np.float32)
+        step = covariance @ (self.dense.T @ gap) - self.slopes
+        self.slopes += (1 + OVERSHOOT) * step + FRESH * noise * spread
         gap -= self.dense @ self.slopes
         traits, slopes = self.traits, self.trait_slopes
         noise = rng.standard_normal(slopes.shape) * spread
@@ -186,7 +191,7 @@ def _draw_vectors(
                 pull[a] -= system[a, b] * pull[b]
             pull[a] *= system[a, a]
         for a in range(WIDTH - 1, -1, -1):
-            mean, drawn = pull[a], pull[a] + noise[one, a]
+            mean, drawn = pull[a], (1 + OVERSHOOT) * pull[a] + FRESH * noise[one, a]
             for b in range(a + 1, WIDTH):
                 mean -= system[b, a] * pull[b]
                 drawn -= system[b, a] * step[b]
