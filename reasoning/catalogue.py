@@ -20,7 +20,7 @@ from ontomine.reasoning.solver import Solver, by_row, rows_of
 from ontomine.reasoning.theory import Input, Theory
 
 SUBJECT = "urn:ontomine:subscriber"
-_DEPTHS = (6, 2, 1, 0)  # of witnesses; a shallower ground is smaller, and decides less
+_DEPTHS = (6, 3, 2, 1, 0)  # of witnesses; a shallower ground is smaller, and decides less
 _ROWS = 4096
 
 
@@ -30,6 +30,7 @@ class Catalogue:
         self.rules = Rules(ontology.axioms, ontology.data_properties, sorted(ontology.classes))
         for depth in _DEPTHS:
             self.ground = Ground(self.rules, depth, None if unique_names else self._different())
+            self._ration(self.ground)
             try:
                 self.ground.assert_catalogue(sorted(ontology.individuals) or [SUBJECT + ":any"])
                 self.ground.saturate()
@@ -39,6 +40,11 @@ class Catalogue:
                 continue
             return
         raise _too_large()
+
+    def _ration(self, ground: Ground) -> None:
+        """Deep witnesses can multiply without end, so they get little room."""
+        if ground.depth > 1:
+            ground.most_witnesses = ground.witnesses + 100 + 2 * len(self.rules.axioms)
 
     def _different(self) -> frozenset[str]:
         """The most names that one axiom keeps apart."""
@@ -80,6 +86,7 @@ class Catalogue:
         inputs, shown = list(inputs), list(shown)
         for depth in _DEPTHS:
             ground = self.ground.fork(depth)
+            self._ration(ground)
             try:
                 x = ground.individual(subject)
                 ground.conclude(

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ontomine.cases.bits import Bits
+from ontomine.ontology.axioms import Only
 from ontomine.reasoning.concepts import Closable
 from ontomine.reasoning.graphs import reach
 from ontomine.reasoning.grounding import NEVER
@@ -61,6 +62,9 @@ class Closure:
         ]
         self.cone = set(reach([each.atom for each in self.closables], open.results))
         self.closed = [number for number, atom in enumerate(self._atoms) if atom in self.cone]
+        # An `only` that closure found must not be imposed on the values that it was read from.
+        onlys = {c for e, c in rules.demanded.items() if isinstance(e, Only)} if self.cone else ()
+        self._imposing = self.cone & {label[c] for label in ground.labels for c in label.keys() & onlys}
         # Case splits may entail these, and closure builds on them.
         sides = [a for atom in self.cone for a in open.sources(atom)]
         ends = [a for each in self.closables for a in (each.marker, each.opposite)]
@@ -79,6 +83,7 @@ class Closure:
         definite = [
             ((*body, size + head) if head in closed else body, head)
             for body, head in self._theory.open.definite
+            if head not in self._imposing
         ]
         definite += [((c.marker, 2 * size + n), c.atom) for n, c in enumerate(self.closables)]
         outputs = [*(self._atoms[n] for n in numbers), *(c.opposite for c in self.closables)]

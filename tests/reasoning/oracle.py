@@ -13,6 +13,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unittest import mock
 
 from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
@@ -22,6 +23,7 @@ from ontomine.ontology import axioms as owl
 from ontomine.ontology.manchester import render
 from ontomine.ontology.walk import entities, parts
 from ontomine.reasoning import hermit
+from ontomine.reasoning.contradictions import InconsistentError
 from ontomine.reasoning.reasoner import Reasoner
 from tests.reasoning.random_ontologies import (
     CLOSED,
@@ -57,16 +59,19 @@ def check(problems, kept=None, patience=30):
     return [oracle.judge(facts) for oracle, facts in zip(oracles, answers, strict=True)]
 
 
+@mock.patch.object(hermit, "available", lambda: False)  # or HermiT might be compared with itself
 def built_in(given):
     """Each case's classes, or None if it is set aside; or else why the reasoner declines."""
     cases = Cases.of(given.records, Naming(E))
     try:
         reasoner = Reasoner(given.ontology(), given.settings, E + "Subscriber")
+        entailment = reasoner.entail(cases)
+    except InconsistentError:
+        return [None] * len(cases)
     except InputError as error:
-        return [None] * len(cases) if "inconsistent" in str(error) else str(error)
+        return str(error)
     if reasoner.beyond:
         return "beyond: " + "; ".join(render(axiom, _short) for axiom in reasoner.beyond)
-    entailment = reasoner.entail(cases)
     true = bits.unpack(entailment.true, len(cases))
     aside = {
         int(row) for f in entailment.findings if f.cause.severity == "Violation" for row in f.rows

@@ -155,6 +155,15 @@ def test_not_and_only_are_read_on_the_closed_case():
     assert verdicts(reasoner, "Viewer", given) == [False, True, False, True]
 
 
+def test_an_only_under_a_not_is_no_circle():
+    reasoner = operator(
+        "EquivalentClasses(:Viewer ObjectAllValuesFrom(:holds ObjectHasValue(:provides :video)))"
+        "EquivalentClasses(:Mixed ObjectComplementOf(:Viewer))"
+    )
+    given = cases({"hasService": "tv"}, {"hasService": ["tv", "radio"]})
+    assert verdicts(reasoner, "Mixed", given) == [False, True]
+
+
 def test_what_rests_on_a_blank_value_is_unknown():
     reasoner = operator(
         HEAVY + "EquivalentClasses(:Light ObjectComplementOf(:Heavy))"
