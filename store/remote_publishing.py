@@ -61,9 +61,9 @@ def publish(endpoint: Endpoint, parts: Mapping[str, Iterable[Triple]]) -> dict[s
     except InputError as error:
         error.message += " The store has either the old results or the new. Publish again."
         raise
+    endpoint.update(stage.removal)
     counts = {name: endpoint.count(f"GRAPH <{name}> {{ ?s ?p ?o }}") for name in graphs}
     arrived = endpoint.count(f"GRAPH <{listing}> {{ ?g {PUBLICATION} <{stage.id}> }}")
-    endpoint.update(stage.removal)
     if not arrived or sum(counts.values()) != staged:
         problem = "The store does not show what was sent. Another publish may have overtaken it."
         raise InputError(f"{problem} Publish again.", endpoint.place)
