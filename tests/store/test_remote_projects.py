@@ -72,7 +72,7 @@ def test_a_store_gives_the_same_rules_as_files(real, operator):
     projects = Project(folder=folder, **sections), Project(**remote)
     expected, found = (project.mine().to_pandas() for project in projects)
     assert len(expected) > 3
-    # A rule's IRI tells the snapshot, down to how its numbers are spelt.
+    # A rule's IRI also tells the snapshot apart, and a store respells literals.
     assert found.drop(columns="rule").equals(expected.drop(columns="rule"))
     projects[1].publish()
     stored = real.rows(
@@ -113,9 +113,10 @@ def test_what_was_published_does_not_come_back_as_data(faulty, tmp_path, union):
 
 def test_virtuosos_own_graphs_are_no_part_of_its_default_graph(virtuoso, tmp_path):
     virtuoso.load(FEW)
+    publish(virtuoso.endpoint(name="own"), {"facts": [("urn:ours", "urn:p", "urn:o")]})
     work = small(tmp_path, virtuoso).workspace()
     copy = work.inputs.given(virtuoso.query).file.read_text()
-    assert f"<{NS}s59>" in copy and "openlinksw" not in copy and "ontomine:" not in copy
+    assert f"<{NS}s59>" in copy and "openlinksw" not in copy and "urn:ours" not in copy
 
 
 def test_subscribers_are_sent_only_when_asked(faulty, tmp_path, cli):
