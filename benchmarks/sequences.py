@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from benchmarks.harness import Bench
 from ontomine.examples.journeys import Journey, Shop
 from ontomine.examples.writing import write_tables
-from ontomine.mining.change_distance import trait_bits
-from ontomine.mining.changes import Comparison, Periods
-from ontomine.mining.sequence_data import Patterns
-from ontomine.mining.sequence_settings import ChangeSettings
+from ontomine.mining.sequential.changes import Comparison, Periods
+from ontomine.mining.sequential.data import Patterns
+from ontomine.mining.sequential.distance import trait_bits
+from ontomine.mining.sequential.settings import ChangeSettings
 
 # Supports at which SPMF takes several seconds, and at which it takes one.
 FILES = {"SIGN.txt": (0.05, 0.2), "BMS1_gazelle.txt": (0.00056, 0.0007)}

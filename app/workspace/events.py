@@ -11,7 +11,7 @@ from ontomine.base.errors import InputError
 if TYPE_CHECKING:
     from ontomine.cases.event_settings import EventSettings
     from ontomine.cases.events import Events
-    from ontomine.mining.sequence_items import Taxonomy
+    from ontomine.mining.sequential.items import Taxonomy
     from ontomine.workspace.knowledge import Knowledge
 
 
@@ -36,7 +36,7 @@ def events_of(work: Knowledge, given: Any = None, settings: EventSettings | None
 
 def taxonomy_of(work: Knowledge) -> Taxonomy:
     """What the items of events entail: by the reasoner, if they may be offers."""
-    from ontomine.mining.sequence_items import Taxonomy
+    from ontomine.mining.sequential.items import Taxonomy
 
     if work.settings.signature.offers:
         return Taxonomy(work.ontology, work.reasoner)

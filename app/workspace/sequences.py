@@ -11,12 +11,12 @@ from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
 from ontomine.cases.event_times import is_period
 from ontomine.cases.tables import TABLE_EXTENSIONS, open_tables
-from ontomine.mining.sequence_input import History
-from ontomine.mining.sequence_items import Taxonomy
-from ontomine.mining.sequence_report import SequenceReport
-from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
+from ontomine.mining.sequential.history import History
+from ontomine.mining.sequential.items import Taxonomy
+from ontomine.mining.sequential.report import SequenceReport
+from ontomine.mining.sequential.settings import ChangeSettings, SequenceSettings
+from ontomine.mining.sequential.spmf import is_spmf
 from ontomine.mining.settings import MiningSettings
-from ontomine.mining.spmf import is_spmf
 from ontomine.ontology.model import Ontology
 from ontomine.workspace.analyses import saved, unsaved
 from ontomine.workspace.events import (
@@ -29,7 +29,7 @@ from ontomine.workspace.events import (
 from ontomine.workspace.result import Result
 
 if TYPE_CHECKING:
-    from ontomine.mining.change_report import ChangeReport
+    from ontomine.mining.sequential.change_report import ChangeReport
     from ontomine.workspace.stages import Workspace
 
 _OF_EVENTS = ("element", "zone")
@@ -59,7 +59,7 @@ def sequences(work: Workspace, input: Any, options: Options) -> Result:
 
 
 def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Options) -> Result:
-    from ontomine.mining.change_analysis import compare_histories
+    from ontomine.mining.sequential.change_analysis import compare_histories
 
     if sides[0] is None:
         raise InputError("Give --before and --after: two ranges of dates, or two files.")
@@ -99,7 +99,7 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
 
 
 def _rule_changes(work: Workspace, sides: Sequence[Any], options: Options) -> Result:
-    from ontomine.mining.change_analysis import compare_snapshots
+    from ontomine.mining.sequential.change_analysis import compare_snapshots
 
     if any(map(_is_range, sides)):
         raise InputError("Rules are compared between two files of subscribers. Name the files.")

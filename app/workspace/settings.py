@@ -12,7 +12,7 @@ from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.settings import CatalogueSettings, SubscriberSettings
 from ontomine.mining.fca.settings import ImplicationSettings, LatticeSettings
 from ontomine.mining.guha.settings import KnowledgeSettings, TaskSettings
-from ontomine.mining.sequence_settings import ChangeSettings, SequenceSettings
+from ontomine.mining.sequential.settings import ChangeSettings, SequenceSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.ontology.signature import SignatureSettings
 from ontomine.recommending.ratings.settings import RatingSettings

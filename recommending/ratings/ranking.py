@@ -12,7 +12,7 @@ from ontomine.base.progress import counted
 from ontomine.base.terms import LABEL, MINE, OWL, TYPE, Literal, Term, Triple
 from ontomine.base.text import columns
 from ontomine.cases.events import Coded, Events
-from ontomine.mining.sequence_items import item_name
+from ontomine.mining.sequential.items import item_name
 from ontomine.ontology.axioms import THING
 from ontomine.recommending.ratings import reading
 from ontomine.recommending.ratings.design import Design

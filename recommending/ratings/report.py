@@ -13,7 +13,7 @@ from ontomine.base.text import columns
 from ontomine.mining import measures
 from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.rdf import cut_note, property_of, rule_iri, run_iri, run_triples
-from ontomine.mining.sequence_items import item_name
+from ontomine.mining.sequential.items import item_name
 from ontomine.recommending.ratings.design import USER as THE_USER
 from ontomine.recommending.ratings.model import RatingModel
 from ontomine.recommending.ratings.pedigree import CTX

@@ -10,7 +10,7 @@ from scipy import sparse
 from ontomine.base.terms import Literal, Term
 from ontomine.cases.bits import Rows
 from ontomine.cases.lookup import Lookup
-from ontomine.mining.sequence_items import Taxonomy
+from ontomine.mining.sequential.items import Taxonomy
 from ontomine.ontology.axioms import THING
 from ontomine.recommending.ratings.concepts import BLANK, Bands, Concept, by_code, layers
 from ontomine.recommending.ratings.membership import Nodes

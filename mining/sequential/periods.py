@@ -9,11 +9,11 @@ from ontomine.base.errors import InputError, LimitError
 from ontomine.base.settings import exact
 from ontomine.cases.context import Context
 from ontomine.mining import counting
-from ontomine.mining.changes import Periods, two_sided
 from ontomine.mining.rules import mine
-from ontomine.mining.sequence_data import Patterns
-from ontomine.mining.sequence_settings import ChangeSettings
-from ontomine.mining.sequences import Miner
+from ontomine.mining.sequential.changes import Periods, two_sided
+from ontomine.mining.sequential.data import Patterns
+from ontomine.mining.sequential.patterns import Miner
+from ontomine.mining.sequential.settings import ChangeSettings
 from ontomine.mining.settings import MiningSettings
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import numpy as np
 from ontomine.base.errors import InputError
 from ontomine.base.terms import Literal, Names, Term
 from ontomine.cases.schema import Schema
-from ontomine.mining.sequence_data import Int32s, Int64s
-from ontomine.mining.sequence_settings import PatternSettings
+from ontomine.mining.sequential.data import Int32s, Int64s
+from ontomine.mining.sequential.settings import PatternSettings
 from ontomine.ontology.axioms import THING
 from ontomine.ontology.model import Ontology
 from ontomine.ontology.signature import Role

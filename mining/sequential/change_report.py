@@ -14,13 +14,20 @@ from ontomine.base.progress import counted
 from ontomine.base.terms import LABEL, MINE, PROV, Literal
 from ontomine.base.text import columns
 from ontomine.mining import rdf
-from ontomine.mining.change_distance import Floats, trait_bits
-from ontomine.mining.changes import EMERGING, NONE, UNEXPECTED, Changes, Comparison, Periods
 from ontomine.mining.descriptions import Column, Descriptions, Graph
-from ontomine.mining.sequence_data import Int64s
-from ontomine.mining.sequence_items import Alphabet
-from ontomine.mining.sequence_report import describe
-from ontomine.mining.sequence_settings import KINDS, ChangeSettings
+from ontomine.mining.sequential.changes import (
+    EMERGING,
+    NONE,
+    UNEXPECTED,
+    Changes,
+    Comparison,
+    Periods,
+)
+from ontomine.mining.sequential.data import Int64s
+from ontomine.mining.sequential.distance import Floats, trait_bits
+from ontomine.mining.sequential.items import Alphabet
+from ontomine.mining.sequential.report import describe
+from ontomine.mining.sequential.settings import KINDS, ChangeSettings
 
 SHOWN = 5  # of each kind
 _TRENDS = ("grew", "replaced", "appeared", "vanished", "faded")  # by kind, then a decline

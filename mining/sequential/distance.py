@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import Bits, kernel, pack, popcount
-from ontomine.mining.sequence_data import Int32s, Int64s, Patterns, byte_runs
+from ontomine.mining.sequential.data import Int32s, Int64s, Patterns, byte_runs
 
 Floats = NDArray[np.float64]
 _BLOCK_CELLS = 1 << 19

@@ -13,11 +13,11 @@ from ontomine.base.terms import LABEL, MINE, PROV, Literal, Term
 from ontomine.base.text import columns
 from ontomine.mining import rdf
 from ontomine.mining.descriptions import Column, Descriptions, Graph
-from ontomine.mining.sequence_data import Patterns
-from ontomine.mining.sequence_input import History, prepare
-from ontomine.mining.sequence_items import Alphabet, Taxonomy
-from ontomine.mining.sequence_settings import PatternSettings, SequenceSettings
-from ontomine.mining.sequences import READABLE, closed, readable_support
+from ontomine.mining.sequential.data import Patterns
+from ontomine.mining.sequential.history import History, prepare
+from ontomine.mining.sequential.items import Alphabet, Taxonomy
+from ontomine.mining.sequential.patterns import READABLE, closed, readable_support
+from ontomine.mining.sequential.settings import PatternSettings, SequenceSettings
 
 SHOWN = 10
 

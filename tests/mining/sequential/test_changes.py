@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from ontomine.mining.change_distance import dissimilarities, trait_bits
-from ontomine.mining.changes import NONE, Comparison, Periods, two_sided
-from ontomine.mining.sequence_data import Patterns
-from ontomine.mining.sequence_settings import KINDS, ChangeSettings
+from ontomine.mining.sequential.changes import NONE, Comparison, Periods, two_sided
+from ontomine.mining.sequential.data import Patterns
+from ontomine.mining.sequential.distance import dissimilarities, trait_bits
+from ontomine.mining.sequential.settings import KINDS, ChangeSettings
 
 # The worked example of Tsai and Shieh (2009), section 2.5.
 ELEMENTS = {
@@ -97,7 +97,7 @@ def plain_dissimilarity(x, y):
 
 
 def test_dissimilarity_equals_a_plain_version_and_is_symmetric(monkeypatch):
-    monkeypatch.setattr("ontomine.mining.change_distance._BLOCK_CELLS", 500)
+    monkeypatch.setattr("ontomine.mining.sequential.distance._BLOCK_CELLS", 500)
     words = ["".join(word) for n in (1, 2, 3) for word in product("abeB", repeat=n)]
     found = matrix(words, words)
     assert found == pytest.approx(

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from ontomine.base.errors import LimitError
-from ontomine.mining.sequence_data import Patterns, Sequences
-from ontomine.mining.sequence_settings import SequenceSettings
-from ontomine.mining.sequences import Miner, closed, readable_support
+from ontomine.mining.sequential.data import Patterns, Sequences
+from ontomine.mining.sequential.patterns import Miner, closed, readable_support
+from ontomine.mining.sequential.settings import SequenceSettings
 
 ITEMS = 4
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ontomine.base.errors import InputError
 from ontomine.cases.events import Coded
-from ontomine.mining.sequence_data import Int64s
+from ontomine.mining.sequential.data import Int64s
 
 _ITEM_NAME = re.compile(r"@ITEM=(\d+)=(.+)")
 _SEQUENCE = r"^(([0-9]{1,18}|-1)\s+)*-2$"

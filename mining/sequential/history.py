@@ -13,11 +13,11 @@ from ontomine.cases.bits import Mask
 from ontomine.cases.event_settings import Element
 from ontomine.cases.event_times import SECOND
 from ontomine.cases.events import Events
-from ontomine.mining.sequence_data import Int32s, Int64s, Sequences
-from ontomine.mining.sequence_items import Alphabet, Taxonomy
-from ontomine.mining.sequence_settings import PatternSettings
-from ontomine.mining.sequences import Miner
-from ontomine.mining.spmf import read_spmf
+from ontomine.mining.sequential.data import Int32s, Int64s, Sequences
+from ontomine.mining.sequential.items import Alphabet, Taxonomy
+from ontomine.mining.sequential.patterns import Miner
+from ontomine.mining.sequential.settings import PatternSettings
+from ontomine.mining.sequential.spmf import read_spmf
 
 MOST_ENTRIES = 200_000_000  # so that a place in a search's working memory fits 32 bits
 

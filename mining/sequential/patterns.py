@@ -10,9 +10,9 @@ from ontomine.base.errors import LimitError
 from ontomine.base.partitions import in_parallel
 from ontomine.base.progress import track
 from ontomine.cases.bits import kernel
-from ontomine.mining.sequence_data import NO_GAP, Int32s, Int64s, Patterns, Sequences, byte_runs
-from ontomine.mining.sequence_growth import DONE, TOO_DEEP, grow
-from ontomine.mining.sequence_settings import PatternSettings
+from ontomine.mining.sequential.data import NO_GAP, Int32s, Int64s, Patterns, Sequences, byte_runs
+from ontomine.mining.sequential.growth import DONE, TOO_DEEP, grow
+from ontomine.mining.sequential.settings import PatternSettings
 
 # For each item, those that it entails or that entail it. Together in an element they say nothing.
 Kin = Sequence[Sequence[int]]

@@ -7,14 +7,14 @@ import numpy as np
 from ontomine.base.progress import counted
 from ontomine.cases.context import Context
 from ontomine.mining import offers
-from ontomine.mining.change_distance import Floats
-from ontomine.mining.change_periods import rule_periods, sequence_periods
-from ontomine.mining.change_report import ChangeReport
-from ontomine.mining.sequence_input import History, prepare
-from ontomine.mining.sequence_items import Alphabet, Taxonomy
-from ontomine.mining.sequence_report import CHOSEN_SUPPORT, thresholds
-from ontomine.mining.sequence_settings import ChangeSettings
-from ontomine.mining.sequences import readable_support
+from ontomine.mining.sequential.change_report import ChangeReport
+from ontomine.mining.sequential.distance import Floats
+from ontomine.mining.sequential.history import History, prepare
+from ontomine.mining.sequential.items import Alphabet, Taxonomy
+from ontomine.mining.sequential.patterns import readable_support
+from ontomine.mining.sequential.periods import rule_periods, sequence_periods
+from ontomine.mining.sequential.report import CHOSEN_SUPPORT, thresholds
+from ontomine.mining.sequential.settings import ChangeSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.mining.utility import prices
 

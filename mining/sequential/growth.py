@@ -10,7 +10,7 @@ occurrence is the place in the pool of a pattern's last item. Extensions are cod
 import numpy as np
 
 from ontomine.cases.bits import kernel
-from ontomine.mining.sequence_data import NO_GAP, Int32s, Int64s
+from ontomine.mining.sequential.data import NO_GAP, Int32s, Int64s
 
 END = -1
 # Why growth stopped.

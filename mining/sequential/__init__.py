@@ -1,0 +1,1 @@
+"""Sequential patterns, and what changed between two periods."""
