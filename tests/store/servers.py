@@ -58,7 +58,9 @@ class Server:
         return {"query": self.query, "update": self.update, **settings}
 
     def rows(self, query):
-        return [tuple(term.value for term in row) for row in self.endpoint(retries=10).select(query)]
+        return [
+            tuple(term.value for term in row) for row in self.endpoint(retries=10).select(query)
+        ]
 
 
 def free_port():
