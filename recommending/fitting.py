@@ -30,7 +30,7 @@ from ontomine.recommending.rules import (
     whole,
 )
 
-PENALTIES = np.array([0.5, 5.0, 20.0, 25.0])  # by the length of the premise
+PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
 BANDS, HOLDINGS = 25, 6  # true of a subscriber, beyond which the penalties on them rise
 STRICTNESS = (0.5, 1.5, 4.5)  # multiples of the penalties, among which a small job chooses
 FEWEST_SPARE = 100  # examples, to choose by

@@ -5,6 +5,7 @@ z² = (G' − G·H'/H)² / (H'·(1 − H'/H) + 1). G sums the residuals of the r
 their variance, and G' and H' are the same where the attribute is true too.
 """
 
+from itertools import permutations
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import ONE, Bits, kernel
 from ontomine.recommending.lanes import LANES
 from ontomine.recommending.likelihood import WHOLE, Floats, Longs
-from ontomine.recommending.rules import LONGEST, Ints, ScoringRules
+from ontomine.recommending.rules import LONGEST, NONE, Ints, ScoringRules
 from ontomine.recommending.scoring import matching
 
 CELLS = 1 << 18  # rules × attributes that one task tests
+_PAIRS = 256  # of attributes, compared at a time
 WEAKEST = 0.2  # one-sided p-value
 
 
@@ -58,9 +60,8 @@ def lengthen(
 ) -> tuple[ScoringRules, Longs]:
     """For each rule, up to `most` rules with one more attribute and no weight, and their ranks.
 
-    They pass Benjamini and Hochberg's test at a false discovery rate that may be
-    very lax. So a conclusion that much bears on gets
-    many weak rules, and one that is all but random gets hardly any.
+    They pass Benjamini and Hochberg's test at a false discovery rate that may be very lax. So a
+    conclusion that much bears on gets many weak rules, and one that is all but random hardly any.
     """
     premises, conclusions, width = rules.premises, rules.conclusions, rows.true.shape[1]
     most = min(most, width)
@@ -80,11 +81,23 @@ def lengthen(
         parents, added = parents[order[rank < most]], added[order[rank < most]]
         longer = premises[part][parents]
         longer[:, LONGEST - 1] = added
-        return -np.sort(-longer), conclusions[part][parents], rank[rank < most]
+        return longer, conclusions[part][parents], rank[rank < most]
 
     parts = in_parallel(best, range(0, max(1, len(conclusions)), step))
     longer, concluded, ranks = map(np.concatenate, zip(*parts, strict=True))
+    longer = _trimmed(rows.true, longer)
     return ScoringRules(longer, concluded, np.zeros(len(ranks), np.int32)), ranks
+
+
+def _trimmed(true: Bits, premises: Ints) -> Ints:
+    """Without any attribute that another of its premise implies, such as a wider band."""
+    for narrow, wide in permutations(range(LONGEST), 2):
+        both = np.flatnonzero((premises[:, [narrow, wide]] != NONE).all(axis=1))
+        for start in range(0, len(both), _PAIRS):
+            some = both[start : start + _PAIRS]
+            exceptions = true[:, premises[some, narrow]] & ~true[:, premises[some, wide]]
+            premises[some[~exceptions.any(axis=0)], wide] = NONE
+    return -np.sort(-premises)
 
 
 def variances(rows: Rows, residuals: Residuals, rules: ScoringRules) -> Floats:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ontomine.cases.bits import ONE, kernel, lowest_bit
 from ontomine.cases.records import Cases
 from ontomine.recommending.choices import Catalogue, held
-from ontomine.recommending.lanes import LANES, above, load
+from ontomine.recommending.lanes import LANES, above, load, members
 from ontomine.recommending.rules import NONE, UNIT, Ints, ScoringRules
-from ontomine.recommending.scoring import BARRED, Choices, lanes, scores
+from ontomine.recommending.scoring import BARRED, Choices, scores
 
 CELLS = 1 << 19  # scores that are held at a time
+_LEAST_LOG_ODDS = -60  # keeps clear of the subnormal numbers, which are slow
 # For some words, a number for each offer and lane: word × offer × lane, BARRED if not eligible.
 Scorer = Callable[[range], Ints]
 
@@ -33,11 +34,9 @@ def chunks(choices: Choices) -> Iterator[range]:
 
 def best(choices: Choices, scorer: Scorer, k: int) -> Ranking:
     """With a row for every lane."""
-    shape = (len(choices.eligible), min(k, len(choices.kinds)), LANES)
-    offers, keys = np.full(shape, NONE, np.int32), np.full(shape, BARRED, np.int32)
-    for words in chunks(choices):
-        _best(scorer(words), offers[words.start : words.stop], keys[words.start : words.stop])
-    return Ranking(_by_row(offers), _by_row(keys))
+    found = [_leaders(scorer(words), k) for words in chunks(choices)]
+    offers, keys = (_by_row(np.concatenate(each)) for each in zip(*found, strict=True))
+    return Ranking(offers, keys)
 
 
 def _by_row(ranked: NDArray[Any]) -> NDArray[Any]:
@@ -77,22 +76,35 @@ def rank(
 
 def _by_gain(choices: Choices, rules: ScoringRules, k: int, nets: NDArray[np.float64]) -> Ranking:
     """An offer's chance among the eligible, times its net gain less that of what it replaces."""
+    holdings = held(choices)
+    given_up = np.zeros((len(holdings), len(choices.true), LANES))
+    exclusive = np.flatnonzero(choices.kinds)
+    offers, rows = members(holdings.T[exclusive])
+    offers = exclusive[offers]
+    np.add.at(given_up, (rows // LANES, choices.kinds[offers], rows % LANES), nets[offers])
     found = []
     for words in chunks(choices):
         scored = scores(choices, words, rules)
-        odds = np.exp((scored - scored.max(axis=1, keepdims=True)) / UNIT)
-        worth = lanes(held(choices)[words.start : words.stop]) * nets[:, None]
-        replaced = [
-            worth[:, (choices.kinds == kind) & (kind > 0)].sum(axis=1)
-            for kind in range(len(choices.true))
-        ]
-        gains = nets[:, None] - np.stack(replaced, axis=1)[:, choices.kinds]
-        gains = np.where(scored == BARRED, -np.inf, gains * odds / odds.sum(axis=1, keepdims=True))
-        order = np.lexsort((-scored, -gains), axis=1)[:, :k]
-        scored, gains = (np.take_along_axis(x, order, axis=1) for x in (scored, gains))
-        columns = np.where(scored == BARRED, NONE, order).astype(np.int32), scored, gains
+        odds = (scored - scored.max(axis=1, keepdims=True)).astype(np.float32)
+        np.exp(np.maximum(odds / UNIT, _LEAST_LOG_ODDS), out=odds)
+        gains = given_up[words.start : words.stop].astype(np.float32)[:, choices.kinds]
+        gains = (nets.astype(np.float32)[:, None] - gains) * odds / odds.sum(axis=1, keepdims=True)
+        # The bits of a float's magnitude sort as it does. Halved, they stay above BARRED.
+        keys = (np.abs(gains).view(np.int32) >> 1) * np.sign(gains).astype(np.int32)
+        keys[scored == BARRED] = BARRED
+        order = _leaders(keys, k)[0]
+        columns = order, *(np.take_along_axis(each, order, axis=1) for each in (scored, gains))
         found.append(list(map(_by_row, columns)))
-    return Ranking(*map(np.concatenate, zip(*found, strict=True)))
+    order, scored, gains = map(np.concatenate, zip(*found, strict=True))
+    return Ranking(order, scored, gains.astype(np.float64))
+
+
+def _leaders(keys: Ints, k: int) -> tuple[Ints, Ints]:
+    """The k offers with the greatest keys, and those keys: word × rank × lane."""
+    shape = len(keys), min(k, keys.shape[1]), LANES
+    found = np.full(shape, NONE, np.int32), np.full(shape, BARRED, np.int32)
+    _best(np.ascontiguousarray(keys), *found)
+    return found
 
 
 @kernel

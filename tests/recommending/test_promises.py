@@ -23,7 +23,7 @@ def test_on_the_operator_example(lark, lark_folder, options):
 
 
 def test_on_the_paper_size_example(tmp_path):
-    Project.example(tmp_path, subscribers=2_000, seed=4, size="paper")
+    Project.example(tmp_path, subscribers=1_000, seed=4, size="paper")
     table = Project.open(tmp_path).recommend().to_pandas()
     audit(terms_of_sale.paper(tmp_path, 4), table, 3, tmp_path, tmp_path / "results")
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -5,6 +6,7 @@ from ontomine import Project
 from ontomine.base.errors import InputError
 from ontomine.cases import chunks
 from ontomine.examples.lark import LARK
+from tests.conftest import ROOT
 
 
 def add(file, text):
@@ -21,6 +23,12 @@ def test_the_command_writes_the_table_and_every_rule_that_it_cites(cli, lark_fol
     query = "SELECT ?rule { ?rule a mine:ScoringRule ; mine:weight ?w ; mine:conclusion ?c }"
     stored = Project.open(lark_folder).query(query=query).to_pandas()
     assert set(table.rules.str.split("|").explode()) <= set(stored.rule)
+
+
+def test_the_scoring_rules_conform_to_their_shapes(cli, lark, lark_folder):
+    lark.recommend()
+    data, shapes = lark_folder / "results" / "scoring-rules.ttl", ROOT / "shapes" / "mine.ttl"
+    assert "No violations" in cli("validate", "--data", data, "--shapes", shapes).err
 
 
 def test_sparql_sees_the_recommendations(lark):
@@ -80,11 +88,19 @@ def test_switching_sets_how_often_a_plan_is_proposed(lark):
     assert plans(0.001) < plans(0.1) < plans(10)
 
 
-def test_ranking_by_gain_prefers_what_pays(lark):
+def test_ranking_by_gain_prefers_what_pays(lark, lark_folder):
+    few = pd.read_csv(lark_folder / "subscribers.csv").head(5)
     query = "SELECT ?offer (?p - ?l AS ?net) { ?offer mine:profit ?p ; mine:loss ?l }"
     nets = lark.query(query=query).to_pandas().set_index("offer").net.astype(float)
     usual, paying = (lark.recommend(rank_by=way).to_pandas() for way in ("score", "gain"))
-    assert paying.groupby("subscriber").expected_gain.is_monotonic_decreasing.all()
+    assert paying.groupby("subscriber").expected_gain.diff().max() < 1e-5
+    everything = lark.recommend(k=42, subscribers=few).to_pandas().query("subscriber == 's2'")
+    chances = np.exp(everything.score) / np.exp(everything.score).sum()
+    replaced = everything.offer.str[1:].isin(LARK.plans) * nets[":Smart10"]
+    gains = (nets[everything.offer].to_numpy() - replaced) * chances
+    own = paying.query("subscriber == 's2'")
+    assert own.offer.tolist() == everything.offer[gains.nlargest(3).index].tolist()
+    assert own.expected_gain.tolist() == pytest.approx(gains.nlargest(3).tolist(), rel=1e-4)
     assert nets[paying.offer].mean() > nets[usual.offer].mean()
 
 
