@@ -64,7 +64,9 @@ class Closure:
         self.closed = [number for number, atom in enumerate(self._atoms) if atom in self.cone]
         # An `only` that closure found must not be imposed on the values that it was read from.
         onlys = {c for e, c in rules.demanded.items() if isinstance(e, Only)} if self.cone else ()
-        self._imposing = self.cone & {label[c] for label in ground.labels for c in label.keys() & onlys}
+        self._imposing = self.cone & {
+            label[c] for label in ground.labels for c in label.keys() & onlys
+        }
         # Case splits may entail these, and closure builds on them.
         sides = [a for atom in self.cone for a in open.sources(atom)]
         ends = [a for each in self.closables for a in (each.marker, each.opposite)]

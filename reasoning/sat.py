@@ -7,7 +7,7 @@ from ontomine.reasoning.grounding import CONFLICT, NEVER, TRUE, Atoms
 
 T = TypeVar("T")
 
-_MOST_CONFLICTS = 50_000
+_MOST_CONFLICTS, _MOST_PROPAGATIONS = 50_000, 10_000_000
 
 
 class Sat:
@@ -35,6 +35,7 @@ class Sat:
     def allows(self, assumed: Iterable[int]) -> bool | None:
         """Whether a model has all that is assumed; None if that is too hard to tell."""
         self._solver.conf_budget(_MOST_CONFLICTS)
+        self._solver.prop_budget(_MOST_PROPAGATIONS)
         answer: bool | None = self._solver.solve_limited([self._literal(atom) for atom in assumed])
         return answer
 
