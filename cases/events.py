@@ -1,12 +1,14 @@
 """Purchases, activations and ratings as typed columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ontomine.base.errors import InputError
@@ -121,10 +123,19 @@ def events_in(sheet: Sheet, settings: EventSettings, ontology: Ontology) -> Even
         times and times.select(keep),
         numbers(settings.quantity),
         numbers(settings.rating),
-        {c: Coded.of(sheet.text(c)).select(keep) for c in settings.context.columns()},
+        {c: context_cells(sheet, c).select(keep) for c in settings.context.columns()},
         [*notes, *(times.notes if times else ())],
         whole,
     )
+
+
+def context_cells(sheet: Sheet, column: str) -> Coded:
+    """As text, with one spelling a number: 2,50 is 2.5. Codes of digits alone stay as they are."""
+    cells = Coded.of(sheet.text(column))
+    if not pc.all(pc.utf8_is_decimal(cells.names), min_count=0).as_py():
+        with suppress(InputError):  # not numbers
+            return Coded.of(arrays.as_text(pa.array(sheet.numbers(column))))
+    return cells
 
 
 def item_terms(names: Sequence[str], ontology: Ontology) -> list[Term]:

@@ -27,7 +27,7 @@ Family = tuple[Facet, ...]
 USER, ITEM = ("user", 0), ("item", 0)
 PERIODS = {1: "second", 60: "minute", 3600: "hour", 86_400: "day", 30 * 86_400: "30 days"}
 WIDEST_LAYERS = 3  # of each side, for rules with both a user's and an item's trait
-MOST_PAIRED = 12  # factors; the ones with most weight are also taken two at a time
+MOST_PAIRED = 6  # factors; the ones with most weight are also taken two at a time
 _MIX = np.int64(0x5851F42D4C957F2D)
 
 
@@ -175,6 +175,7 @@ class Design:
             yield from ((c, profile, group) for c in context for group in groups[:WIDEST_LAYERS])
         yield from ((c, owner) for c in context for owner in (USER, ITEM))
         yield from ((c, USER, trait) for c in context for trait in (*groups[:WIDEST_LAYERS], ITEM))
+        yield from ((*two, USER) for two in twos if len(context) > 2)
         if len(context) > 1:
             yield from ((*context, owner) for owner in (USER, ITEM))
 

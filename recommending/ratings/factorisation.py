@@ -37,7 +37,8 @@ class Side:
         rng: np.random.Generator,
     ) -> None:
         self.rng = rng
-        self.order = np.argsort(own, kind="stable").astype(np.int32)
+        self.order = np.argsort(own, kind="stable")
+        self.places = np.argsort(self.order)
         self.other = other[self.order]
         counts = np.bincount(own)
         self.starts = np.append(0, counts.cumsum())
@@ -60,13 +61,16 @@ class Side:
     def draw(
         self, other: "Side", shifts: Singles, shifted: Rows, residual: Singles, weight: Singles
     ) -> None:
-        """In row r, the context adds `shifts[shifted[r]]` to the other side's vector."""
+        """In row `order[n]`, the context adds `shifts[shifted[n]]` to the other side's vector."""
         prior = self.dense @ self.slopes + self.traits @ self.trait_slopes
         noise = self.rng.standard_normal(self.vectors.shape, np.float32)
+        # Gathering first spares the kernel a cache miss a row.
+        roots, ordered = np.sqrt(weight.take(self.order)), residual.take(self.order)
         _draw_vectors(
-            self.starts, self.order, self.other, other.vectors, shifts, shifted, prior,
-            self.precision, noise, weight, residual, self.vectors, self.means,
+            self.starts, self.other, other.vectors, shifts, shifted, prior,
+            self.precision, noise, roots, ordered, self.vectors, self.means,
         )  # fmt: skip
+        ordered.take(self.places, out=residual, mode="wrap")
         self._draw_prior(self.vectors - prior)
 
     def _draw_prior(self, gap: Singles) -> None:
@@ -139,7 +143,6 @@ def _gram(vectors: Singles) -> Floats:
 @kernel
 def _draw_vectors(
     starts: NDArray[np.int64],
-    rows: Rows,
     others: Rows,
     other_vectors: Singles,
     shifts: Singles,
@@ -147,40 +150,38 @@ def _draw_vectors(
     prior: Singles,
     precision: Floats,
     noise: Singles,
-    weight: Singles,
+    roots: Singles,
     residual: Singles,
     vectors: Singles,
     means: Singles,
 ) -> None:
-    """Each vector from its normal distribution given the other side. Residuals follow."""
-    block = np.empty((256, WIDTH), np.float32)
+    """Each vector from its normal distribution given the other side. Residuals follow.
+
+    The rows are in order of their owner, and `roots` are the square roots of their weights.
+    """
+    most = np.diff(starts).max()
+    block, scaled = np.empty((most, WIDTH), np.float32), np.empty(most, np.float32)
     gram, system = np.empty((WIDTH, WIDTH), np.float32), np.empty((WIDTH, WIDTH))
-    pull, step = np.empty(WIDTH), np.empty(WIDTH)
+    pull, step = np.empty(WIDTH), np.empty(WIDTH, np.float32)
     for one in range(len(vectors)):
+        start, size = starts[one], starts[one + 1] - starts[one]
+        for n in range(size):
+            root, other = roots[start + n], others[start + n]
+            scaled[n] = root * residual[start + n]
+            for a in range(WIDTH):
+                block[n, a] = root * other_vectors[other, a]
+            block[n, 0] = root
+            for factor in range(shifted.shape[1]):
+                shift = shifted[start + n, factor]
+                for a in range(WIDTH):
+                    block[n, a] += root * shifts[shift, a]
+        np.dot(block[:size].T, block[:size], gram)
+        np.dot(block[:size].T, scaled[:size], step)
         for a in range(WIDTH):
             for b in range(WIDTH):
-                system[a, b] = 0
-            system[a, a] = precision[a]
-            pull[a] = precision[a] * (prior[one, a] - vectors[one, a])
-        for start in range(starts[one], starts[one + 1], len(block)):
-            size = min(len(block), starts[one + 1] - start)
-            for n in range(size):
-                row, other = rows[start + n], others[start + n]
-                root = np.sqrt(weight[row])
-                error = root * residual[row]
-                for a in range(WIDTH):
-                    block[n, a] = root * other_vectors[other, a]
-                block[n, 0] = root
-                for factor in range(shifted.shape[1]):
-                    shift = shifted[row, factor]
-                    for a in range(WIDTH):
-                        block[n, a] += root * shifts[shift, a]
-                for a in range(WIDTH):
-                    pull[a] += error * block[n, a]
-            np.dot(block[:size].T, block[:size], gram)
-            for a in range(WIDTH):
-                for b in range(WIDTH):
-                    system[a, b] += gram[a, b]
+                system[a, b] = gram[a, b]
+            system[a, a] += precision[a]
+            pull[a] = step[a] + precision[a] * (prior[one, a] - vectors[one, a])
         for a in range(WIDTH):  # Cholesky, with the forward substitution
             for b in range(a + 1):
                 rest = system[a, b]
@@ -198,14 +199,9 @@ def _draw_vectors(
             pull[a], step[a] = mean * system[a, a], drawn * system[a, a]
             means[one, a] = vectors[one, a] + pull[a]
             vectors[one, a] += step[a]
-        for n in range(starts[one], starts[one + 1]):
-            change = step[0]
-            for a in range(1, WIDTH):
-                change += step[a] * other_vectors[others[n], a]
-            for factor in range(shifted.shape[1]):
-                for a in range(WIDTH):
-                    change += step[a] * shifts[shifted[rows[n], factor], a]
-            residual[rows[n]] -= change
+        np.dot(block[:size], step, scaled[:size])
+        for n in range(size):
+            residual[start + n] -= scaled[n] / roots[start + n]
 
 
 @kernel

@@ -16,7 +16,7 @@ from ontomine.base.text import listed
 from ontomine.cases.chunks import LINE
 from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.event_times import read_times
-from ontomine.cases.events import Coded, Events, events_in, item_terms
+from ontomine.cases.events import Coded, Events, context_cells, events_in, item_terms
 from ontomine.cases.frames import cell_text, open_frame
 from ontomine.cases.tables import Sheet, read_table
 from ontomine.ontology.model import Ontology
@@ -76,7 +76,7 @@ def queries(sheet: Sheet, pedigree: Pedigree) -> Events:
         item,
         item_terms(item.names.to_pylist(), pedigree.stated),
         read_times(sheet, time, settings.zone) if time else None,
-        context={c: Coded.of(sheet.text(c)) for c in wanted if c != time and there(c)},
+        context={c: context_cells(sheet, c) for c in wanted if c != time and there(c)},
         notes=notes,
     )
 
@@ -117,6 +117,9 @@ def unknown(design: Design, events: Events, rows: Encoded, items: bool = True) -
     missing = [column for column in asked if column not in {*events.context, *traits}]
     if (time := design.pedigree.settings.time) and events.times is None:
         missing.append(time)
+    elif events.times and not events.times.dated and (design.training.seconds >= 0).any():
+        message = f"Column '{time}' has plain numbers, but the ratings have dates."
+        raise InputError(f"{message} Write dates, such as 2025-08-02 20:00.")
     if missing:
         yield f"Not given, so left out of the predictions: {listed(missing)}."
     if items and (count := _repeated(design, rows)):
@@ -129,7 +132,9 @@ def unknown(design: Design, events: Events, rows: Encoded, items: bool = True) -
         seen = design.events.context[column]
         known = set(seen.names.take(np.unique(seen.codes[seen.codes >= 0])).to_pylist())
         new = [text for text in values.names.to_pylist() if text not in known]
-        if new and column not in design.bands:
+        if bands := design.bands.get(column):
+            new = [text for text in new if not bands.label(text)]
+        if new:
             yield (
                 f"Column '{column}': no rating has {listed(new, 5)}, so only what the ontology "
                 f"says of it counts.{suggest(new[0], known) if len(known) < 1000 else ''}"

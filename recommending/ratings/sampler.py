@@ -136,7 +136,7 @@ class _Chain:
         for column, groups in enumerate(some):
             shifted[:, column] = np.where(groups.values >= 0, first + groups.values, -1)
             first += len(groups.slopes)
-        return shifted
+        return shifted[self.sides[side].order]
 
     def slope_rows(self) -> dict[Family, int]:
         """Where `vectors` puts each family's slopes, among those of the other side."""

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.rating_data import CONTEXT, generated
 from ontomine.recommending.ratings import baselines
 from ontomine.recommending.ratings.effects import VARIANCES, Groups
-from ontomine.recommending.ratings.factorisation import WIDTH, Product, _draw_vectors
+from ontomine.recommending.ratings.factorisation import OVERSHOOT, WIDTH, Product, _draw_vectors
 from tests.recommending.ratings.support import model, predictions, project, rmse, split
 
 TRAINING, TEST = split(generated(6000, 120, 80, "genre"))
@@ -114,7 +114,7 @@ def test_ratings_with_no_noise_are_learnt():
 
 
 def test_the_kernel_solves_the_normal_equations():
-    rng, size = np.random.default_rng(0), 600  # more than one block
+    rng, size = np.random.default_rng(0), 600
     singles = lambda *shape: rng.normal(size=shape).astype(np.float32)  # noqa: E731
     others, shifts, prior, residual = (
         singles(9, WIDTH),
@@ -128,15 +128,25 @@ def test_the_kernel_solves_the_normal_equations():
     )
     weight, precision, before = abs(singles(size)), np.full(WIDTH, 20.0), residual.copy()
     vectors, means, noise = np.zeros((3, 1, WIDTH), np.float32)
-    rows = np.array([0, size]), np.arange(size, dtype="i4"), other
+    rows = np.array([0, size]), other
     _draw_vectors(
-        *rows, others, shifts, shifted, prior, precision, noise, weight, residual, vectors, means
+        *rows,
+        others,
+        shifts,
+        shifted,
+        prior,
+        precision,
+        noise,
+        weight**0.5,
+        residual,
+        vectors,
+        means,
     )
     x = np.column_stack([np.ones(size), others[other, 1:]]) + shifts[shifted[:, 0]]
     gram = (x.T * weight) @ x + np.diag(precision)
     expected = np.linalg.solve(gram, x.T @ (weight * before) + precision * prior[0])
     assert means[0] == pytest.approx(expected, abs=1e-3)
-    assert residual == pytest.approx(before - x @ expected, abs=1e-3)
+    assert residual == pytest.approx(before - x @ expected * (1 + OVERSHOOT), abs=1e-3)
 
 
 def test_the_evidence_is_the_normal_likelihood():

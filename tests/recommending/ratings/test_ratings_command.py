@@ -6,6 +6,7 @@ import rdflib
 
 from benchmarks.rating_data import generated
 from ontomine import Project
+from ontomine.base.errors import InputError
 from ontomine.base.terms import MINE
 from ontomine.examples.writing import HERE, write_example
 from ontomine.ontology.vocabulary import vocabulary
@@ -178,3 +179,13 @@ def test_bad_options_get_one_clear_message(folder, cli, options, message):
 def test_bad_ratings_are_named(folder, cli, rows, message):
     (folder / "ratings.csv").write_text(f"subscriber,item,rating,company,genre,weather\n{rows}\n")
     assert message in cli("ratings", folder, status=2).err
+
+
+def test_numbers_and_times_to_predict_are_read_as_those_learnt_from(tmp_path):
+    frame = RATINGS.assign(km=RATINGS.index % 4 / 2, time="2025-08-02 20:00")
+    frame["rating"] += frame["km"]
+    ours = project(frame, {"where": "km"}, time="time")
+    frame[:9].to_csv(tmp_path / "ask.csv", sep=";", decimal=",")
+    assert (predictions(ours, tmp_path / "ask.csv") == predictions(ours, frame[:9])).all()
+    with pytest.raises(InputError, match="plain numbers, but the ratings have dates"):
+        ours.ratings(predict=frame[:9].assign(time=45871.8))
