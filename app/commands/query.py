@@ -66,9 +66,9 @@ def with_results(work: Workspace, rules: bool = True, recommendations: bool = Tr
     from ontomine.query.dataset import Dataset
     from ontomine.store import files
     from ontomine.store.embedded import graph_name
-    from ontomine.workspace.recommendations import with_recommended
+    from ontomine.workspace.recommendations import TURTLE, with_recommended
 
-    work.load_results()
+    work.load_results(remade=("rules.ttl", TURTLE))
     if work.settings.subscribers is None:
         return Dataset.without_subscribers(work.store, work.names)
     population, graphs, current = work.population.context, [], work.current()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
 from ontomine.base.progress import log
-from ontomine.base.terms import RDFS, Names, Triple
+from ontomine.base.terms import MINE, RDFS, SH, Names, Triple
 from ontomine.ontology.loading import Loaded, load
 from ontomine.ontology.model import Ontology
 from ontomine.ontology.reading import read_ontology
@@ -124,25 +124,36 @@ class Knowledge:
 
     @cached_property
     def key(self) -> str:
-        """A digest of all that the population depends on. Comments and layout are not in it."""
+        """A digest of all that the population depends on.
+
+        Comments, prices and beliefs are not in it, unless the shapes may look at them.
+        """
         stated, shapes = self.stated, self._shapes.triples
-        comment = RDFS + "comment"
-        ignored = None if any(value == comment for _, _, value in shapes) else comment
-        annotations = [
-            repr((subject, property, values))
-            for subject, properties in stated.annotations.items()
-            for property, values in properties.items()
-            if property != ignored
-        ]
+        named = {term for _, predicate, value in shapes for term in (predicate, value)}
+        sees_all = not named.isdisjoint((SH + "closed", SH + "select", SH + "ask"))
+
+        def matters(property: str) -> bool:
+            idle = property == RDFS + "comment" or property.startswith(MINE)
+            return sees_all or property in named or not idle
+
         entities = (stated.classes, stated.individuals, stated.object_properties)
         return digest(
             sorted(map(repr, stated.axioms)),
-            sorted(annotations),
+            self.annotations(matters),
             [sorted(kind) for kind in (*entities, stated.data_properties)],
             dict(stated.names.prefixes),
             repr(shapes),
             self.settings.model_dump(mode="json", include={"subscribers", "signature"}),
             self.settings.subscribers and self._source_digest,
+        )
+
+    def annotations(self, chosen: Callable[[str], bool]) -> list[str]:
+        """Those of the chosen properties, as text for a digest."""
+        return sorted(
+            repr((subject, property, values))
+            for subject, properties in self.stated.annotations.items()
+            for property, values in properties.items()
+            if chosen(property)
         )
 
     @cached_property
@@ -199,9 +210,10 @@ class Knowledge:
         known = [root for root in roots if ontology.names.expand(root) in ontology.classes]
         signature = signature.override(behaviour=known) if scaled else signature
         subscriber = self.subscriber_class if self.settings.subscribers else None
+        supplied = source.properties if source else None
         single = self.validator.single_valued if source else ()
         try:
-            return Reasoner(ontology, signature, subscriber, source and source.properties, single)
+            return Reasoner(ontology, signature, subscriber, supplied, single)
         except InputError as error:
             error.place = error.place or str(self.inputs.place)
             raise

@@ -44,7 +44,7 @@ class Model:
             "leakage": work.settings.mining.leakage,
             **work.settings.validation.model_dump(),
         }
-        self.folder = work.entry("scoring", self.key, self._build)
+        self.folder = work.entry("scoring", self.key, self._build, work.key)
         self.turtle = self.folder / TURTLE
         self.summary = (self.folder / "summary.txt").read_text("utf-8")
 
@@ -97,7 +97,7 @@ class Model:
             premises=rules.premises, conclusions=rules.conclusions, weights=rules.weights,
         )  # fmt: skip
         (folder / "iris.txt").write_text("\n".join(iris), "utf-8")
-        graph = rdf.graph(rules, iris, attributes, len(cases), self.key, work.basis)
+        graph = rdf.graph(rules, iris, attributes, len(cases), self.key, work.key)
         graph.write(folder / TURTLE, work.ontology)
         whom = "a sample of " * (len(cases) < context.size) + counted(len(cases), "subscriber")
         text = f"{counted(len(rules), 'scoring rule')} in {TURTLE}, fitted on {whom}."
@@ -119,7 +119,8 @@ class Recommendations:
         prices = work.settings.mining.model_dump(include={"profit", "loss"})
         key = [self.model.key, settings.k, settings.rank_by, prices]
         key.append(None if others is None else work.digest_of(others))
-        self.folder = work.entry("recommendations", key, self._build)
+        inputs = work.basis if settings.rank_by == "gain" else work.key
+        self.folder = work.entry("recommendations", key, self._build, inputs)
         self.parquet = self.folder / self._name
         self.files = (self.parquet, self.model.turtle)
         self.summary = (self.folder / "summary.txt").read_text("utf-8")

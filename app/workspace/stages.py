@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 from ontomine.base.digest import digest
 from ontomine.base.errors import CheckFailedError, InputError
 from ontomine.base.progress import counted, log
-from ontomine.base.terms import Triple
+from ontomine.base.terms import RDFS, Triple
 from ontomine.ontology.vocabulary import as_owl, vocabulary
 from ontomine.store import files
 from ontomine.store.embedded import Store, graph_name
+from ontomine.workspace.events import events_digest
 from ontomine.workspace.inputs import Inputs
 from ontomine.workspace.knowledge import Knowledge
 from ontomine.workspace.results import Results
@@ -46,16 +47,22 @@ class Workspace(Knowledge):
     @cached_property
     def basis(self) -> str:
         """A digest of all inputs. A result is stale if it came from another basis."""
-        return digest(self.key)
+        others = self.annotations(lambda property: property != RDFS + "comment")
+        return digest(self.key, others, events_digest(self))
 
-    def entry(self, kind: str, options: object, build: Callable[[Path], None]) -> Path:
-        """The folder that `build` fills from these inputs and options, unless it has already."""
+    def entry(
+        self, kind: str, options: object, build: Callable[[Path], None], inputs: str | None = None
+    ) -> Path:
+        """The folder that `build` fills from the inputs and options, unless it has already.
+
+        `inputs` is `key` for what rests on neither prices, beliefs nor events.
+        """
 
         def steadily(folder: Path) -> None:
             build(folder)
             self.inputs.check_steady()
 
-        return self.results.entry(kind, digest(self.basis, options), steadily)
+        return self.results.entry(kind, digest(inputs or self.basis, options), steadily)
 
     @cached_property
     def population(self) -> Population:
@@ -79,13 +86,12 @@ class Workspace(Knowledge):
 
         def build(folder: Path) -> None:
             population.save(source, self.validator.on(source), self.reasoner, folder)
-            self.inputs.check_steady()
 
         if self.scheduler:
             return population.on_cluster(
                 source, self.validator.on(source), self.reasoner, self.scheduler
             )
-        folder = self.results.entry("population", key, build)
+        folder = self.entry("population", None, build, key)
         return population.load(source, self.reasoner.attributes, folder)
 
     def accept(self, population: Population) -> str:
@@ -159,12 +165,12 @@ class Workspace(Knowledge):
         }
         return {name: path for name, path in sources.items() if self.results.holds(path.parent)}
 
-    def load_results(self) -> None:
-        """Put each current .ttl result into the store, as a graph of its own."""
+    def load_results(self, remade: Collection[str] = ()) -> None:
+        """Put each current .ttl result into the store. The caller sees to those `remade`."""
         current = self.current()
         for name in self.results.published():
             if name.endswith(".ttl"):
-                if name not in current:
+                if name not in current and name not in remade:
                     log.warning(f"{name} is left out: the inputs have changed since it was made.")
                 triples = files.parse(current[name]).triples if name in current else []
                 self.store.replace(graph_name(Path(name).stem), triples)
