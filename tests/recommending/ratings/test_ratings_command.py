@@ -1,6 +1,9 @@
+import runpy
 import shutil
+from pathlib import Path
 
 import pandas as pd
+import pyshacl
 import pytest
 import rdflib
 
@@ -8,11 +11,12 @@ from benchmarks.rating_data import generated
 from ontomine import Project
 from ontomine.base.errors import InputError
 from ontomine.base.terms import MINE
-from ontomine.examples.writing import HERE, write_example
+from ontomine.examples.writing import write_example
 from ontomine.ontology.vocabulary import vocabulary
 from ontomine.recommending.ratings import sampler
 from tests.recommending.ratings.support import predictions, project
 
+ROOT = Path(__file__).parents[3]
 RATINGS = generated(4000, 100, 60, "genre")
 FILE = """[events]\nsource = "ratings.csv"\nrating = "rating"
 [events.context]\nwho = "company"\nwhat = "genre"\nwhere = "weather"\n"""
@@ -98,7 +102,10 @@ def test_every_rule_has_its_true_counts():
 def test_rules_and_weights_are_published_for_sparql(folder):
     ours = Project.open(folder)
     assert ours.ratings().to_pandas()["label"][0] == "company = family ∧ Disliked → genre = horror"
-    assert_in_vocabulary(rdflib.Graph().parse(folder / "results" / "ratings.ttl"))
+    graph = rdflib.Graph().parse(folder / "results" / "ratings.ttl")
+    assert_in_vocabulary(graph)
+    conforms, _, why = pyshacl.validate(graph, shacl_graph=str(ROOT / "shapes" / "mine.ttl"))
+    assert conforms, why
     query = """SELECT ?context ?product { [] a mine:ContextRule ; mine:contextPremise ?context ;
         mine:effectPremise <urn:ontomine:context#Disliked> ; mine:conclusion ?product }"""
     assert ours.query(query=query).to_pandas().values.tolist() == [
@@ -132,10 +139,10 @@ def test_the_moods_planted_in_the_operator_example_are_found(tmp_path, cli):
 
 
 def test_the_movielens_example_runs_on_files_in_grouplens_layout(tmp_path):
-    from ontomine.examples.movielens.prepare import prepare
-
+    example = ROOT / "examples" / "movielens"
+    prepare = runpy.run_path(example / "prepare.py")["prepare"]
     for name in ("ontology.ttl", "ontomine.toml"):
-        shutil.copy(HERE / "movielens" / name, tmp_path)
+        shutil.copy(example / name, tmp_path)
     genres = "|0|0|0|0|0|1|0|0|0|0|0|0|0|0|1|0|0|0|0"
     films = "".join(f"{n}|Café {n}|01-Jan-199{n}||x{genres}\n" for n in (1, 2, 7))
     (tmp_path / "u.item").write_text(films + f"9|unknown|||{'|0' * 19}\n", "latin-1")
