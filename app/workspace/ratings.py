@@ -154,7 +154,10 @@ class Ratings:
             raise InputError(f"-k is 1 or more, not {top}.")
         sheet = reading.situation(user, context, self.events)
         model = self.fitted
-        asked = reading.queries(sheet, model.design.pedigree)
+        try:
+            asked = reading.queries(sheet, model.design.pedigree)
+        except InputError as error:
+            raise InputError(error.message, "--context") from None
         best = ranking.Ranking(model, asked, top, min_rating, repeat, self.identity)
         prefixes = model.design.pedigree.ontology.names.prefixes
         return Result(best.table(), best.summary(), best.triples, prefixes, text=best.text())
