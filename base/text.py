@@ -9,7 +9,7 @@ _FIGURE = re.compile(r"[-+−]?[\d.,]+(e[-+]?\d+)?[%×]?|")
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """An indented table, with figures aligned on the right."""
-    lines = [header, *rows]
+    lines = [[cell.replace("\n", " ") for cell in line] for line in (header, *rows)]
     padded = []
     for column in zip(*lines, strict=True):
         width = max(map(len, column))

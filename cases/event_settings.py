@@ -44,6 +44,10 @@ class EventSettings(FormatSettings):
     element: Element = "instant"  # events that share one happen together in a sequence
     context: ContextColumns = Field(default_factory=ContextColumns)
 
+    def without(self, *keys: str) -> "EventSettings":
+        """So that these optional columns, and those of the context, are not read."""
+        return self.model_copy(update={**dict.fromkeys(keys), "context": ContextColumns()})
+
     @field_validator("zone")
     @classmethod
     def _known_zone(cls, name: str) -> str:

@@ -66,6 +66,8 @@ class Times:
             raise _no_period(period)
         first, last = (match[3], match[3]) if match[3] else (match[1], match[2])
         times: NDArray[Any] = self.local() if self.dated else self.instants // SECOND
+        if first and last and self._bound(first, period) >= self._bound(last, period) + 1:
+            raise InputError(f"The range {period} ends before it begins. Swap its ends.")
         inside = self.known
         if first:
             inside &= times >= self._bound(first, period)

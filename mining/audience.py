@@ -17,6 +17,7 @@ from ontomine.mining.counting import Counts, Itemsets
 from ontomine.mining.fisher import Floats
 from ontomine.mining.ruleset import Rules
 from ontomine.mining.utility import Prices
+from ontomine.ontology.signature import Signature
 from ontomine.reasoning.eligibility import eligible
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ class _Question:
     validator: "Validator"
     premises: Itemsets
     targets: list[int]  # the distinct conclusions
-    iris: list[str]  # of the targets
+    giving: list[list[int]]  # for each target, the offers that are enough for it
+    asked: Mapping[int, int]  # the reasoner's number of an attribute → its target
     target: Counts  # of each rule
     replaced: Mapping[str, Mapping[int, int]]  # exclusive kind → attribute → its net gain
 
@@ -55,9 +57,11 @@ def with_audience(
         if prices and offer.exclusive and iri in context.index:
             net = round(prices.net(iri) * _MILLIONTHS)
             replaced.setdefault(offer.exclusive, {})[context.index[iri]] = net
-    iris = [context.attributes[a].iri for a in targets]
+    iris = {context.attributes[a].iri: n for n, a in enumerate(targets)}
+    giving = [_giving(iri, reasoner.signature) for iri in iris]
+    asked = {n: iris[a.iri] for n, a in enumerate(reasoner.attributes) if a.iri in iris}
     question = _Question(
-        reasoner, validator, rules.premises, targets.tolist(), iris, target, replaced
+        reasoner, validator, rules.premises, targets.tolist(), giving, asked, target, replaced
     )
     totals = np.zeros((2 + len(replaced), len(rules)), object)
     if len(rules):
@@ -97,8 +101,7 @@ def _answer(block: Block, question: _Question) -> Counts:
     if not len(block):
         return answer
     allowed, outcomes = eligible(block.cases(), question.reasoner, question.validator)
-    reach = np.stack([_reach(iri, allowed, outcomes, question.reasoner) for iri in question.iris])
-    reach &= ~block.true[question.targets]
+    reach = _reach(allowed, outcomes, question) & ~block.true[question.targets]
     answer[1] = bits.count(reach)[question.target]
     for start in range(0, len(question.target), 1024):
         span = slice(start, start + 1024)
@@ -110,17 +113,19 @@ def _answer(block: Block, question: _Question) -> Counts:
     return answer
 
 
-def _reach(iri: str, allowed: Bits, outcomes: "Outcomes", reasoner: "Reasoner") -> Bits:
-    """The rows where some offer that may be taken gives the attribute."""
-    signature = reasoner.signature
-    number = next((n for n, a in enumerate(reasoner.attributes) if a.iri == iri), -1)
-    found: Bits = np.zeros(allowed.shape[1], np.uint64)
-    for o, offer in enumerate(signature.offers):
-        if (o, number) in outcomes.varying:
-            found |= allowed[o] & outcomes.varying[o, number]
-        elif offer == iri or iri in signature.projections.get(offer, ()):
-            found |= allowed[o]
-    return found
+def _reach(allowed: Bits, outcomes: "Outcomes", question: _Question) -> Bits:
+    """For each target, the rows where some offer that may be taken gives it."""
+    reach = np.stack([np.bitwise_or.reduce(allowed[offers]) for offers in question.giving])
+    for (offer, attribute), column in outcomes.varying.items():
+        if attribute in question.asked:
+            reach[question.asked[attribute]] |= allowed[offer] & column
+    return reach
+
+
+def _giving(iri: str, signature: Signature) -> list[int]:
+    """The offers that give an attribute to whoever takes them."""
+    projections = signature.projections
+    return [n for n, o in enumerate(signature.offers) if o == iri or iri in projections.get(o, ())]
 
 
 def _held_value(audiences: Bits, columns: Bits, nets: Mapping[int, int]) -> Counts:

@@ -19,9 +19,19 @@ from ontomine.mining.logic import Logic
 from ontomine.mining.ruleset import Rules
 from ontomine.mining.search import least_counts
 from ontomine.mining.settings import MiningSettings
+from ontomine.ontology.signature import Role
 
 # Whether each of some rules holds without this many of its subscribers.
 Holds = Callable[[Counts, Counts], Mask]
+
+
+def explains(narrow: Rows, wide: Rows, logic: Logic) -> Mask:
+    """Whether one conclusion can explain another, pair by pair and with broadcasting.
+
+    A group explains no feature: it only files the offers, and the feature is what people want.
+    """
+    groups, features = map(logic.context.with_role, (Role.GROUP, Role.FEATURE))
+    return logic.entails(narrow, wide) & ~(np.isin(narrow, groups) & np.isin(wide, features))
 
 
 def order(rules: Rules, logic: Logic) -> Counts:
@@ -56,7 +66,7 @@ def echoes(rules: Rules, context: Context, logic: Logic, holds: Holds) -> Mask:
     columns = context.project(used).blocks.persist() if len(rules) else context.blocks
     itemsets = np.searchsorted(used, _itemsets(rules)).astype(np.int32)
     targets, target = np.unique(rules.conclusions, return_inverse=True)
-    reaches = logic.entails(targets[:, None], targets[None, :])
+    reaches = explains(targets[:, None], targets[None, :], logic)
     kept, undecided = np.zeros(len(rules), np.bool_), np.ones(len(rules), np.bool_)
     while undecided.any():
         waiting = np.isin(np.arange(len(targets)), target[undecided])

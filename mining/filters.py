@@ -9,7 +9,7 @@ import numpy as np
 
 from ontomine.cases.bits import Mask
 from ontomine.cases.context import Context
-from ontomine.mining import echoes, leakage, significance
+from ontomine.mining import echoes, leakage, prerequisites, significance
 from ontomine.mining.fisher import Floats
 from ontomine.mining.logic import Logic
 from ontomine.mining.ruleset import Rules
@@ -18,6 +18,7 @@ from ontomine.ontology.signature import Role
 
 if TYPE_CHECKING:
     from ontomine.reasoning.reasoner import Reasoner
+    from ontomine.shapes.validator import Validator
 
 ROLES = {
     "behaviour": Role.BEHAVIOUR, "offers": Role.OFFER, "groups": Role.GROUP,
@@ -32,6 +33,7 @@ class Task:
     context: Context
     settings: MiningSettings
     reasoner: "Reasoner | None" = None
+    validator: "Validator | None" = None
     omitted: int = 0  # items too rare to be given a column, which still widen the search
 
     @cached_property
@@ -65,17 +67,20 @@ def significant(rules: Rules, task: Task) -> Rules:
     """The rules that pass every filter, with an account of the rest."""
     if task.reasoner and task.settings.leakage == "drop":
         rules = rules.noting(leaks=leakage.leaks(task.context, task.reasoner))
-    steps: dict[str, Callable[[Rules], Rules]] = {
-        "entailed": lambda rules: rules.take(~task.logic.entailed(rules)),
-        "leakage": lambda rules: rules.take(~leaking(rules, task.context)),
-        "redundant": lambda rules: rules.take(~task.logic.redundant(rules)),
-        "insignificant": lambda rules: _improving(rules, task),
-        "echo": lambda rules: _without_echoes(rules, task),
-    }
-    removed = {}
-    for name, step in steps.items():
+    steps: list[tuple[str, Callable[[Rules], Rules]]] = [
+        ("entailed", lambda rules: rules.take(~task.logic.entailed_by_a_part(rules))),
+        ("enforced", lambda rules: _without_prerequisites(rules, task)),
+        ("leakage", lambda rules: rules.take(~leaking(rules, task.context))),
+        ("redundant", lambda rules: rules.take(~task.logic.redundant(rules))),
+        ("insignificant", lambda rules: _improving(rules, task)),
+        # Whole premises are too many to put to the reasoner any sooner.
+        ("entailed", lambda rules: rules.take(~task.logic.entailed(rules))),
+        ("echo", lambda rules: _without_echoes(rules, task)),
+    ]
+    removed: dict[str, int] = {}
+    for name, step in steps:
         before, rules = len(rules), step(rules)
-        removed[name] = before - len(rules)
+        removed[name] = removed.get(name, 0) + before - len(rules)
     return rules.noting(removed=removed)
 
 
@@ -83,6 +88,15 @@ def leaking(rules: Rules, context: Context) -> Mask:
     leaks = np.zeros(len(context.attributes) + 1, np.bool_)
     leaks[[context.index[iri] for iri in rules.account.leaks]] = True
     return np.asarray(leaks[rules.premises].any(axis=1) | leaks[rules.conclusions])
+
+
+def _without_prerequisites(rules: Rules, task: Task) -> Rules:
+    if task.reasoner is None or task.validator is None:
+        return rules
+    signature = task.reasoner.signature
+    found = prerequisites.prerequisites(rules, task.context, signature, task.validator)
+    rules = rules.noting(prerequisites=found)
+    return rules.take(~prerequisites.enforced(rules, task.context)) if found else rules
 
 
 def _improving(rules: Rules, task: Task) -> Rules:

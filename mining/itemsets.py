@@ -123,19 +123,6 @@ class Search:
         )
 
 
-def frequent_premises(
-    context: Context,
-    attributes: Sequence[int],
-    least: int,
-    max_length: int,
-    max_candidates: int = 20_000_000,
-) -> Iterator[tuple[Itemsets, Counts]]:
-    """For each length in turn, the sets of these attributes that `least` rows have, and counts."""
-    search = Search(context, attributes, (), least, max_candidates)
-    for level in search.levels(max_length):
-        yield np.sort(search.attributes[level.items], axis=1), level.counts
-
-
 def _lay_out(block: Block, attributes: Rows, copy: bool) -> _Laid:
     layout = lay_out(block.true, attributes)
     if copy and isinstance(layout, Dense):

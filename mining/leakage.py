@@ -54,7 +54,7 @@ def _explained(context: Context, inputs: dict[int, frozenset[str]]) -> dict[str,
     """For each suspect property, the share of its variance that the offers explain."""
     offers = sorted(context.with_role(Role.OFFER), key=lambda a: -context.counts[a])[:_MOST_OFFERS]
     bands = [attribute for attribute, properties in inputs.items() if properties]
-    sample = list(_leading(context)) if offers and bands else []
+    sample = list(leading(context)) if offers and bands else []
     if not sample:
         return {}
     held, banded = (_joined(sample, attributes) for attributes in (offers, bands))
@@ -110,7 +110,8 @@ def _products(left: Bits, right: Bits | None) -> Floats:
     return np.maximum(products, products.T) if right is None else products
 
 
-def _leading(context: Context) -> Iterator[Block]:
+def leading(context: Context) -> Iterator[Block]:
+    """The sample: the first rows."""
     wanted = SAMPLE
     for number in range(len(context.blocks)):
         if wanted > 0 and len(block := context.blocks[number]):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ontomine.cases.bits import Mask
 from ontomine.cases.context import Context
-from ontomine.mining.counting import PAD, distinct
+from ontomine.mining.counting import PAD
 from ontomine.mining.ruleset import Rules
 
 if TYPE_CHECKING:
@@ -41,20 +41,20 @@ class Logic:
             table[row[attribute], list(self.follows([attribute]))] = True
         return np.asarray(table[row[narrow], wide])
 
-    def entailed(self, rules: Rules) -> Mask:
-        """The rules that hold by the axioms alone. Only a rule with no exception can."""
-        found = np.zeros(len(rules), np.bool_)
+    def entailed_by_a_part(self, rules: Rules) -> Mask:
+        """The rules whose conclusion follows from one part of the premise, or from nothing."""
         if self.reasoner is None:
-            return found
+            return np.zeros(len(rules), np.bool_)
+        found = np.isin(rules.conclusions, list(self.follows([])))
         sure = np.flatnonzero(rules.count == rules.premise_count)
-        found[sure] = self.entails(rules.premises[sure], rules.conclusions[sure, None]).any(axis=1)
-        sure = sure[~found[sure]]
-        found[sure] = np.isin(rules.conclusions[sure], list(self.follows([])))
-        sure = sure[~found[sure]]
-        premises, inverse = distinct(rules.premises[sure])
-        follow = [self.follows([a for a in premise if a != PAD]) for premise in premises.tolist()]
-        pairs = zip(rules.conclusions[sure].tolist(), inverse.tolist(), strict=True)
-        found[sure] = [conclusion in follow[premise] for conclusion, premise in pairs]
+        found[sure] |= self.entails(rules.premises[sure], rules.conclusions[sure, None]).any(axis=1)
+        return found
+
+    def entailed(self, rules: Rules) -> Mask:
+        """The rules that hold by the axioms alone. Each with no exception costs a deduction."""
+        found = np.zeros(len(rules), np.bool_)
+        for rule in np.flatnonzero(rules.count == rules.premise_count).tolist():
+            found[rule] = rules.conclusions[rule] in self.follows(rules.premise(rule))
         return found
 
     def redundant(self, rules: Rules) -> Mask:

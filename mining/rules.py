@@ -15,15 +15,20 @@ from ontomine.mining.settings import MiningSettings
 
 if TYPE_CHECKING:
     from ontomine.reasoning.reasoner import Reasoner
+    from ontomine.shapes.validator import Validator
 
 __all__ = ["Rules", "mine"]
 
 
 def mine(
-    context: Context, settings: MiningSettings, reasoner: "Reasoner | None" = None, omitted: int = 0
+    context: Context,
+    settings: MiningSettings,
+    reasoner: "Reasoner | None" = None,
+    validator: "Validator | None" = None,
+    omitted: int = 0,
 ) -> Rules:
     """The rules to keep, in a fixed order. `measures.select` sorts and chooses among them."""
-    task = Task(context, settings, reasoner, omitted)
+    task = Task(context, settings, reasoner, validator, omitted)
     for side, attributes in (("premise", task.premises), ("conclusion", task.conclusions)):
         if not attributes and not omitted:
             lack = f"the context has no {' or '.join(getattr(settings, side))}"

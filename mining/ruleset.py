@@ -24,6 +24,7 @@ class Account:
     removed: Mapping[str, int] = field(default_factory=dict)  # by each filter, in their order
     caps: Sequence[str] = ()  # a sentence for each cap that took effect
     leaks: Mapping[str, str] = field(default_factory=dict)  # attribute → why it was left out
+    prerequisites: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by offer
     unknown: Mapping[str, int] = field(default_factory=dict)  # conclusion → subscribers
 
 

@@ -13,6 +13,7 @@ from ontomine.ontology.signature import Role, Signature
 SHOWN = 10
 REMOVED = {
     "entailed": "follow from the axioms",
+    "enforced": "restate a prerequisite that the shapes enforce",
     "leakage": "rest on behaviour that reveals the offers held",
     "redundant": "have a premise part that another part entails",
     "insignificant": "do not significantly improve on a more general rule",
@@ -35,7 +36,8 @@ def summary(
         f"at least {settings.min_confidence * 100:g}% and premises of at most "
         f"{counted(settings.max_length, 'attribute')}."
     ]
-    if removed := rules.account.removed:
+    removed = rules.account.removed
+    if removed and rules.account.found:
         rows = [(f"{count:,}", REMOVED[name]) for name, count in removed.items() if count]
         lines += [columns(("Removed", "because they"), rows)] if rows else []
         risk = f" The chance that any is a false discovery is at most {settings.alpha * 100:g}%."
@@ -59,7 +61,7 @@ def notes(rules: Rules) -> list[str]:
     for attribute, reason in rules.account.leaks.items():
         by_reason[reason].append(labels[attribute])
     lines = [
-        f"Left out as leakage, since {reason}: {listed(leaks)}. Use --leakage keep to mine them."
+        f"Left out as leakage, since {reason}: {listed(leaks, 3)}. Use --leakage keep to mine them."
         for reason, leaks in by_reason.items()
     ]
     if unknown := [f"{labels[a]} ({count:,})" for a, count in rules.account.unknown.items()]:
@@ -74,7 +76,9 @@ def _best(best: Rules, settings: MiningSettings, signature: Signature | None) ->
         formats.setdefault(measures.known(settings.sort), "{:,.6g}")
     figures = [map(form.format, measures.measure(best, n).tolist()) for n, form in formats.items()]
     rows = list(zip(*figures, best.labels(), strict=True))
-    header, *lines = columns([*(name.capitalize() for name in formats), "Rule"], rows).split("\n")
+    header, *lines = columns(
+        [*(name.replace("_", " ").capitalize() for name in formats), "Rule"], rows
+    ).split("\n")
     text = [header]
     for rule, line in enumerate(lines[: len(best)]):
         text.append(line)

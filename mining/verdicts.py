@@ -10,7 +10,7 @@ import numpy as np
 from ontomine.base.settings import exact
 from ontomine.base.text import listed
 from ontomine.cases.context import Context
-from ontomine.mining import counting, echoes, filters, significance
+from ontomine.mining import counting, echoes, filters, prerequisites, significance
 from ontomine.mining.counting import PAD
 from ontomine.mining.filters import Task
 from ontomine.mining.rdf import rule_iris
@@ -104,6 +104,8 @@ def _filtered(rule: Rules, task: Task) -> tuple[str, str] | None:
     labels = [attribute.label for attribute in rule.attributes]
     if task.logic.entailed(rule)[0]:
         return "entailed", "the axioms entail it, so the data add nothing."
+    if prerequisites.enforced(rule, task.context)[0]:
+        return "enforced", "the shapes let nobody take that offer without the conclusion."
     if filters.leaking(rule, task.context)[0]:
         sides = [rule.attributes[a] for a in (*rule.premise(0), rule.conclusions[0])]
         leak = next(attribute for attribute in sides if attribute.iri in rule.account.leaks)
@@ -141,8 +143,8 @@ def _tested(rule: Rules, kept: Rules, task: Task) -> tuple[str | None, str]:
 
 
 def _earlier(rule: Rules, kept: Rules, task: Task) -> Rules:
-    """The kept rules that come before this one, and whose conclusions entail its own."""
-    kept = kept.take(task.logic.entails(kept.conclusions, rule.conclusions))
+    """The kept rules that come before this one, and whose conclusions can explain its own."""
+    kept = kept.take(echoes.explains(kept.conclusions, rule.conclusions, task.logic))
     both = rule.followed_by(kept)
     order = echoes.order(both, task.logic)
     return both.take(order[: order.tolist().index(0)])

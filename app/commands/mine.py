@@ -92,6 +92,7 @@ def published_rules(work: Workspace) -> Mined:
 def _mine_file(path: Path, options: Mapping[str, object], query: object) -> Result:
     from ontomine.base.progress import counted
     from ontomine.cases.baskets import read_frequent
+    from ontomine.cases.tables import TABLE_EXTENSIONS
     from ontomine.mining import measures, rdf, rules, summary, table
     from ontomine.mining.settings import MiningSettings
 
@@ -104,6 +105,8 @@ def _mine_file(path: Path, options: Mapping[str, object], query: object) -> Resu
     context, omitted = read_frequent(path, settings)
     found = measures.select(rules.mine(context, settings, omitted=omitted), settings)
     shape = f"{counted(context.size, 'row')}, {counted(len(context.attributes) + omitted, 'item')}."
+    if path.suffix.lower() in TABLE_EXTENSIONS:
+        shape += " Every line is read as a basket: for a table with a header, use `ontomine init`."
     return Result(
         lambda: table.rules_table(found),
         f"{shape}\n{summary.summary(found, settings)}",

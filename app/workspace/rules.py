@@ -84,9 +84,9 @@ class Mined:
     def _quantities(self) -> Mapping[str, float] | None:
         from ontomine.workspace.events import events_of
 
-        if not self.work.settings.events:
+        if (settings := self.work.settings.events) is None:
             return None
-        events = events_of(self.work)
+        events = events_of(self.work, settings=settings.without("time", "rating"))
         for note in events.notes:
             log.warning(note)
         return events.quantities()
@@ -107,25 +107,30 @@ class Mined:
         feather.write_feather(marks.table(), folder / _MARKS)
         return marks.properties(), text
 
-    def _build(self, folder: Path) -> None:
-        from ontomine.mining import measures, offers, rdf, summary, valuing
+    def _search(self, folder: Path) -> None:
         from ontomine.mining.rules import mine
+        from ontomine.mining.valuing import valued
+
+        work, context, settings = self.work, self.context, self.settings
+        reasoner, validator = work.reasoner, work.validator
+        found = mine(context, settings, reasoner, validator)
+        found = valued(
+            found, context, settings, work.ontology, reasoner, validator, self._quantities
+        )
+        found.save(folder)
+
+    def _build(self, folder: Path) -> None:
+        from ontomine.mining import offers, rdf, summary, valuing
+        from ontomine.mining.ruleset import Rules
 
         work, settings = self.work, self.settings
-        measures.asked_for(settings)  # a misspelt measure is refused before the long work
+        audience = valuing.wants_audience(settings)  # refuses a misspelt measure before the work
         heading = work.accept(work.population)
         if self.context.size != work.population.context.size:
             heading += f"; the query chose {self.context.size:,}"
-        found = mine(self.context, settings, work.reasoner)
-        self.kept = valuing.valued(
-            found,
-            self.context,
-            settings,
-            work.ontology,
-            work.reasoner,
-            work.validator,
-            self._quantities,
-        )
+        # Another order or choice of the same rules needs no new search.
+        searched = settings.model_dump(mode="json", exclude={"sort", "where", "top", "audience"})
+        self.kept = Rules.load(work.entry("search", [searched, audience, self.query], self._search))
         self.kept.save(folder)
         marked, beliefs = self._mark(folder)
         graph = rdf.graph(self.rules, settings, work.signature, work.basis, self.query, marked)

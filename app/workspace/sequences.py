@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from ontomine.base.digest import digest
 from ontomine.base.errors import InputError
 from ontomine.cases.event_times import is_period
 from ontomine.cases.tables import TABLE_EXTENSIONS, open_tables
-from ontomine.mining.sequential.history import History
+from ontomine.mining.sequential.history import History, overlap_note
 from ontomine.mining.sequential.items import Taxonomy
 from ontomine.mining.sequential.report import SequenceReport
 from ontomine.mining.sequential.settings import ChangeSettings, SequenceSettings
@@ -47,7 +48,7 @@ def sequences(work: Workspace, input: Any, options: Options) -> Result:
         identity = source_digest(work, input)
         return unsaved(SequenceReport.mine(history, Taxonomy(Ontology()), settings, identity))
     settings = work.settings.sequences.override(**own)
-    events = event_settings(work).override(**of_events)
+    events = event_settings(work).override(**of_events).without("rating")
     identity = digest(work.basis, _digests(work, [input]), events.element, events.zone)
 
     def analyse() -> SequenceReport:
@@ -78,7 +79,7 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
         histories, taxonomy = [History.of_file(Path(side)) for side in sides], Taxonomy(Ontology())
         return unsaved(compare_histories(histories, taxonomy, settings, MiningSettings(), identity))
     settings = work.settings.changes.override(**own)
-    events = event_settings(work).override(**of_events)
+    events = event_settings(work).override(**of_events).without("rating")
     ranges = [side if _is_range(side) else None for side in sides]
     if ranges[0] and sides[1] is None:
         raise InputError("Give --after too, such as 2025-07-01.. for all later events.")
@@ -90,6 +91,9 @@ def changes(work: Workspace, sides: Sequence[Any], of: str | None, options: Opti
         histories = [
             History.of_events(e, events.element, r) for e, r in zip(read, ranges, strict=True)
         ]
+        if ranges[0] and ranges[1]:
+            overlap = overlap_note(own_events(), [ranges[0], ranges[1]])
+            histories[1] = replace(histories[1], notes=[*histories[1].notes, *overlap])
         own_events.cache_clear()
         return compare_histories(
             histories, taxonomy_of(work), settings, work.settings.mining, identity

@@ -70,7 +70,7 @@ class Workspace(Knowledge):
 
     def population_of(self, given: Any) -> Population:
         """Other subscribers, from a file or frame, under the project's mapping and signature."""
-        given = Path(given) if isinstance(given, str) else given
+        given = Path(given).absolute() if isinstance(given, str | Path) else given
         source = self.open_source(given)
         _ = self.reasoner_for(self.ontology, source)  # refuses a table that lacks a property
         return self._population(source, digest(self.key, self.digest_of(given)))

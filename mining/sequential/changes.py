@@ -92,7 +92,7 @@ _Part = tuple[int, Int64s | int, Int64s | int, Floats | float]  # the first colu
 
 
 class Comparison:
-    """`traits` tell how alike items are; see `change_distance`."""
+    """`traits` tell how alike items are; see `distance`."""
 
     def __init__(self, periods: Periods, traits: Bits, settings: ChangeSettings) -> None:
         self.periods, self.traits, self.settings = periods, traits, settings

@@ -74,6 +74,13 @@ class History:
         return replace(history, gap_unit=unit, about=about, notes=notes, days=days)
 
 
+def overlap_note(events: Events, periods: Sequence[str]) -> list[str]:
+    times = events.times
+    both = int(np.all([times.within(period) for period in periods], axis=0).sum()) if times else 0
+    note = f"The periods overlap in {counted(both, 'event')}, which hides part of each change."
+    return [note] if both else []
+
+
 def _where(events: Events, period: str | None) -> str:
     times = events.times
     if period is None or times is None or not times.known.any():

@@ -143,6 +143,19 @@ def test_planted_changes_are_found_with_their_kinds(operator):
     assert row["money"] == pytest.approx(subscribers * (0.9 + 1.8 - 0.1), abs=0.01)
 
 
+def test_periods_that_overlap_are_pointed_out(operator):
+    assert "overlap" not in operator.changes(**HALVES).summary
+    assert (
+        "The periods overlap in" in operator.changes(before="..2025-07", after="2025-06..").summary
+    )
+
+
+def test_a_snapshot_is_named_from_the_working_folder(cli, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(folder / "subscribers.csv", "earlier.csv")
+    assert "0 changes" in cli("changes", folder, "--before", "earlier.csv").err
+
+
 def size_after(found):
     return next(r["count_after"] / r["support_after"] for r in found.values() if r["count_after"])
 
@@ -212,6 +225,7 @@ def test_results_are_published_in_the_vocabulary_and_follow_the_events(folder, t
             ["--before", "2024", "--after", "2025"],
             "no events to use in 2024. Choose a range within",
         ),
+        (["--before", "2025-06..2025-01", "--after", "2025-07.."], "ends before it begins"),
         (["--before", "absent.csv"], "no such file"),
         (["--before", "2025-01", "--after", "2025-02", "--keep", "all"], "--keep does not apply"),
         (["--before", "2025-01", "--after", "2025-02", "--min-degree", "new=1"], "min_degree"),

@@ -24,6 +24,18 @@ def test_the_file_runs_as_it_is_and_query_lists_its_rules(cli, folder):
     assert 0 < len(listed) == len(Project.open(folder).mine().to_pandas())
 
 
+def test_the_monthly_charge_is_leakage_and_prerequisites_are_no_findings(cli, folder):
+    result = Project.open(folder).mine()
+    assert "of the variance of monthlyCharges" in result.summary
+    labels = set(result.to_pandas().label)
+    assert "Under 2 years → Month-to-month" in labels
+    assert not [label for label in labels if "charges" in label]
+    assert not {"Streaming TV → Internet access", "Multiple lines → Phone line"} & labels
+    assert "Fiber optic → Phone line" in labels  # it has no exception either, but no shape says so
+    why = cli("explain", folder, "--rule", ":StreamingTV -> :InternetAccess")
+    assert "the shapes let nobody take that offer without" in why.out + why.err
+
+
 def test_features_equal_the_columns(folder):
     data, context = pd.read_csv(folder / FILE), Project.open(folder).context().to_pandas()
     streams = (data[["StreamingTV", "StreamingMovies"]] == "Yes").any(axis=1)

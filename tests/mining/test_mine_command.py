@@ -44,7 +44,8 @@ ONTOLOGY = f"""
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :Subscriber a owl:Class . :Offer a owl:Class . :Benefit a owl:Class .
-:Behaviour rdfs:subClassOf :Subscriber . :Feature rdfs:subClassOf :Subscriber .
+:Behaviour a owl:Class ; rdfs:subClassOf :Subscriber .
+:Feature a owl:Class ; rdfs:subClassOf :Subscriber .
 :Plan a owl:Class ; rdfs:subClassOf :Offer . :Service a owl:Class ; rdfs:subClassOf :Offer .
 :holds a owl:ObjectProperty . :gives a owl:ObjectProperty .
 :plan a owl:ObjectProperty, owl:FunctionalProperty ; rdfs:subPropertyOf :holds ; rdfs:range :Plan .
@@ -90,7 +91,7 @@ def rows():
     rng, rows = np.random.default_rng(0), []
     for usage in rng.integers(100, size=3000).tolist():
         heavy = usage >= 50
-        odds = [0.3, 0.25, 0.2, 0.05, 0.2] if heavy else [0.05, 0.05, 0.05, 0.45, 0.4]
+        odds = [0.38, 0.28, 0.19, 0.03, 0.12] if heavy else [0.05, 0.05, 0.05, 0.45, 0.4]
         plan = rng.choice(list(PRICES), p=odds)
         films = plan != "Voice" and rng.random() < (0.7 if heavy else 0.1)
         rows.append((usage, str(plan), "Films" if films else ""))
@@ -222,6 +223,13 @@ def test_a_rule_keeps_its_iri_on_the_same_population_only(operator, rows, tmp_pa
     assert iri(operator.mine()) != iri(project(tmp_path, rows[1:]).mine())
 
 
+def test_another_order_or_choice_needs_no_new_search(operator, monkeypatch):
+    every = operator.mine().to_pandas()
+    monkeypatch.delattr("ontomine.mining.rules.mine")
+    best = operator.mine(sort="audience", where="lift > 1", top=2).to_pandas()
+    assert best.audience.tolist() == sorted(every.audience, reverse=True)[:2]
+
+
 def test_no_rules_is_an_empty_table_with_advice(operator):
     result = operator.mine(min_support=1, premise="behaviour")
     assert result.to_pandas().empty and "Lower --min-support" in result.summary
@@ -261,6 +269,11 @@ def test_a_basket_file_needs_no_project(cli, tmp_path, monkeypatch, extension):
     assert "106 rows, 4 items" in done.err and "milk → tea" in done.err
     assert b"milk" in (tmp_path / f"rules{extension}").read_bytes()
     assert not (tmp_path / "results").exists()
+
+
+def test_a_table_is_not_taken_for_baskets_without_a_word(cli, tmp_path):
+    (tmp_path / "sales.csv").write_text("order,item\n1,tea\n1,milk\n")
+    assert "for a table with a header" in cli("mine", "--input", tmp_path / "sales.csv").err
 
 
 def test_options_about_the_ontology_are_refused_with_a_plain_file(cli):

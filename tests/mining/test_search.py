@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from ontomine.base.errors import LimitError
-from ontomine.mining.itemsets import frequent_premises
 from ontomine.mining.rules import mine
 from ontomine.mining.search import all_rules
 from ontomine.mining.settings import MiningSettings
@@ -80,10 +79,3 @@ def test_the_cap_on_candidates_keeps_the_complete_lengths_and_says_so():
     assert "after premises of length 1" in capped.account.caps[0]
     with pytest.raises(LimitError, match="--max-candidates"):
         mine(context, every(max_candidates=10))
-
-
-def test_frequent_premises_come_by_length_with_their_counts():
-    context = from_counts("abc", {"a b c": 2, "a b": 3, "c": 1})
-    levels = frequent_premises(context, [0, 1, 2], 3, 3)
-    found = [sorted(zip(sets.tolist(), n.tolist(), strict=True)) for sets, n in levels]
-    assert found == [[([0], 5), ([1], 5), ([2], 3)], [([0, 1], 5)]]
