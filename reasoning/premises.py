@@ -23,22 +23,25 @@ class Premises:
     def __reduce__(self) -> tuple[Any, ...]:
         return Premises, (self._questions, self._offers)
 
-    def following(self, premise: Attributes) -> Attributes | None:
-        """None if nobody can have the premise."""
+    def following(self, premises: Sequence[Attributes]) -> list[Attributes | None]:
+        """None where nobody can have the premise. Many at once cost little more than one."""
+        links, groups = self._questions.links, self._questions.groups
         with _SOLVING:
-            if premise not in self._known:
-                self._find(premise)
-            return self._known[premise]
+            new: dict[bool, list[Attributes]] = {}
+            for premise in (p for p in dict.fromkeys(premises) if p not in self._known):
+                if len(premise) == 1 and (offers := groups.get(min(premise))):
+                    found = [each for offer in offers if (each := self._offers[offer]) is not None]
+                    self._known[premise] = frozenset.intersection(*found) if found else None
+                else:
+                    holding = any(iri in links or iri in groups for iri in premise)
+                    new.setdefault(holding, []).append(premise)
+            for holding, some in new.items():
+                self._find(some, holding)
+            return [self._known[premise] for premise in premises]
 
-    def _find(self, premise: Attributes) -> None:
+    def _find(self, premises: list[Attributes], holding: bool) -> None:
+        """A model without the offers is far smaller, and enough for premises that have none."""
         questions = self._questions
-        if len(premise) == 1 and (offers := questions.groups.get(min(premise))):
-            found = [each for offer in offers if (each := self._offers[offer]) is not None]
-            self._known[premise] = frozenset.intersection(*found) if found else None
-            return
-        # A model without the offers is far smaller, and enough for premises that have none.
-        holding = any(iri in questions.links or iri in questions.groups for iri in premise)
-        premises = [premise]
         if holding not in self._models:
             keys: list[Input] = [(TYPE, iri) for iri in questions.classes]
             if holding:

@@ -218,12 +218,15 @@ class Reasoner:
 
     def consequences(self, premise: Iterable[str]) -> frozenset[str]:
         """The attributes that the axioms give everyone with these; all, if there can be nobody."""
-        found = self._premises.following(frozenset(premise))
-        return frozenset(self.questions.attributes) if found is None else found
+        return self.consequences_of_each([premise])[0]
+
+    def consequences_of_each(self, premises: Iterable[Iterable[str]]) -> list[frozenset[str]]:
+        found = self._premises.following(list(map(frozenset, premises)))
+        return [frozenset(self.questions.attributes) if each is None else each for each in found]
 
     def possible(self, premise: Iterable[str]) -> bool:
         """Whether one subscriber can have all these attributes."""
-        return self._premises.following(frozenset(premise)) is not None
+        return self._premises.following([frozenset(premise)]) != [None]
 
     def inputs(self, attribute: str) -> frozenset[str]:
         """The properties of a record that the attribute is derived from."""

@@ -49,7 +49,7 @@ class Verdict:
 def check(problems, kept=None, patience=30):
     """A verdict on each problem. HermiT's answers are saved in the folder `kept` for reuse."""
     oracles = [_Oracle(given) for given in problems]
-    file = kept and kept / f"{digest(repr(problems))}.json"
+    file = kept and kept / f"{digest(repr([(o.given, o.questions) for o in oracles]))}.json"
     if file and file.exists():
         answers = json.loads(file.read_text())
     else:
@@ -102,6 +102,8 @@ class _Oracle:
                 )
             if isinstance(part, owl.Cardinality) and part.kind == "exactly":
                 questions.append(replace(part, kind="min"))
+            if isinstance(part, owl.Cardinality) and part.kind != "min":
+                questions.append(_one_more(part))
         self.questions = {q: f"{E}question{n}" for n, q in enumerate(dict.fromkeys(questions))}
 
     def job(self):
@@ -158,6 +160,12 @@ class _Oracle:
             case owl.And(operands) | owl.Or(operands):
                 values, decisive = list(map(value, operands)), isinstance(expression, owl.Or)
                 return decisive if decisive in values else None if None in values else not decisive
+            case owl.Only() | owl.Cardinality("max" | "exactly") if blank and cautious:
+                return None  # a value might, by some axiom, bring an offer with it
+            case owl.Cardinality("max" | "exactly") if (
+                self.questions[_one_more(expression)] in facts
+            ):
+                return False
             case owl.Only(property, filler):
                 return held(property, filler) == held(property, owl.THING)
             case owl.Cardinality("max" | "exactly" as kind, count, property, filler):
@@ -166,6 +174,10 @@ class _Oracle:
         if blank & set(entities(expression)):
             return None
         return None if blank and cautious else False
+
+
+def _one_more(limit):
+    return replace(limit, kind="min", count=limit.count + 1)
 
 
 def _holdings(property, filler):

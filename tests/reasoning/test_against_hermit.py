@@ -10,8 +10,8 @@ pytestmark = pytest.mark.skipif(not hermit.available(), reason="HermiT needs Jav
 
 
 def test_random_ontologies_agree_with_hermit_and_brute_force():
-    problems = [problem(seed) for seed in (*range(28), 613, 644, 946)]
-    verdicts = oracle.check(problems, patience=None)
+    problems = [problem(seed) for seed in (*range(28), 613, 644, 678, 946, 1029)]
+    verdicts = oracle.check(problems)
     assert not [
         oracle.describe(given, *verdict.disagreements[0])
         for given, verdict in zip(problems, verdicts, strict=True)
