@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from ontomine.base import xsd
+from ontomine.base.errors import InputError
 from ontomine.base.progress import log
 from ontomine.base.terms import LABEL, MINE, OWL, RDFS, SKOS, TYPE, Literal, Triple, local_name
 from ontomine.cases import mapping
 from ontomine.cases.chunks import LINE, Table
-from ontomine.cases.facts import Facts
-from ontomine.cases.ids import id_column, read_ids
+from ontomine.cases.ids import id_column, read_ids, refuse_totals
 from ontomine.cases.mapping import SUBCLASS_OF, Column, Mapper, Reader
 from ontomine.cases.records import Naming
 from ontomine.cases.schema import Schema
@@ -68,9 +68,16 @@ def _rows(
     known = schema.classes if as_classes else schema.individuals
     kind, relation = ("Class", SUBCLASS_OF) if as_classes else ("NamedIndividual", TYPE)
     triples: list[Triple] = []
-    for part in table.split(reader.wanted()):
+    # Rows that only link may repeat an id. Values of two rows would be mixed up unseen.
+    valued = any(isinstance(column, DataColumn) for column in reader.columns)
+    lines: dict[str, int] = {}
+    if not (parts := table.split(reader.wanted())):
+        raise InputError("The catalogue has no rows. Add a row for each offer.", table.file)
+    for part in parts:
         rows = part.load()
-        facts: Facts = reader.facts(rows)
+        if part is parts[-1]:
+            refuse_totals(rows, id, table.dialect)
+        facts = reader.facts(rows)
         for finding in facts.findings():
             value = finding.values and finding.values.term(0)
             cell = f" The cell is '{value.lexical}'." if isinstance(value, Literal) else ""
@@ -78,7 +85,12 @@ def _rows(
                 finding.cause.message + cell, rows[LINE][finding.rows[0]].as_py()
             )
         iris = []
-        for name in read_ids(rows, id, table.dialect).to_pylist():
+        names = read_ids(rows, id, table.dialect).to_pylist()
+        for name, line in zip(names, rows[LINE].to_pylist(), strict=True):
+            if valued and lines.setdefault(name, line) != line:
+                problem = f"The id '{name}' is also at {table.dialect.unit} {lines[name]}."
+                remedy = "Give each offer one row, with | between the values of a cell."
+                raise table.dialect.error(f"{problem} {remedy}", line)
             found = known.find(name)
             iris.append(iri := found[0] if len(found) == 1 else naming.iri(name))
             triples.append((iri, TYPE, OWL + kind))
@@ -86,8 +98,8 @@ def _rows(
             if not found and local_name(iri) != name:  # so that cells find it by this name
                 triples.append((iri, SKOS + "notation", Literal(name)))
                 triples += [] if LABEL in reader.origins else [(iri, LABEL, Literal(name))]
-        for property, parts in facts.gathered(()).items():
-            for cells in parts:
+        for property, columns in facts.gathered(()).items():
+            for cells in columns:
                 owners = enumerate(cells.row_numbers().tolist())
                 triples += [(iris[row], property, cells.term(at)) for at, row in owners]
     return triples

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from ontomine.cases import arrays
 from ontomine.cases.bits import kernel
 from ontomine.cases.chunks import LINE, Dialect, Table
+from ontomine.cases.spelling import fold
 
 Position = tuple[int, int]  # a partition and a row in it
+_TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "summe", "gesamt", "итого"})
 
 
 def id_column(table: Table, stated: str | None) -> str | None:
@@ -25,6 +27,15 @@ def read_ids(rows: pa.Table, column: str, dialect: Dialect) -> pa.Array:
         message = f"The row has no id in column '{column}'. Give it one, or delete the row."
         raise dialect.error(message, rows[LINE][at].as_py())
     return ids
+
+
+def refuse_totals(rows: pa.Table, column: str, dialect: Dialect) -> None:
+    """`rows` end a table, and `column` is the one that would say "Total"."""
+    cells = rows[column]
+    named = arrays.is_text(cells.type) and fold(cells[-1].as_py() or "") in _TOTALS
+    if named and pc.index(cells, cells[-1]).as_py() == len(rows) - 1:
+        message = "This last row seems to hold totals. Delete it, or move it up if it does not."
+        raise dialect.error(message, rows[LINE][-1].as_py())
 
 
 def numbered_ids(first: int, count: int) -> pa.Array:

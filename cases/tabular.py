@@ -15,14 +15,13 @@ from ontomine.cases.cells import Terms
 from ontomine.cases.chunks import LINE, Part, Scratch, Table
 from ontomine.cases.facts import Facts
 from ontomine.cases.grouping import ID, Bucket, Spilled
-from ontomine.cases.ids import numbered_ids, read_ids
+from ontomine.cases.ids import numbered_ids, read_ids, refuse_totals
 from ontomine.cases.mapping import Reader
 from ontomine.cases.records import Cases, Naming, Origin
-from ontomine.cases.spelling import fold
 
 Loader = Callable[[], Cases]
 Mapped = tuple[Table, Reader]
-_TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "summe", "gesamt", "итого"})
+_Load = Callable[[], tuple[pa.Array, pa.Table]]  # the ids and rows of a part
 
 
 @dataclass(frozen=True)
@@ -43,11 +42,9 @@ def wide(maker: Maker, tables: Sequence[Mapped]) -> list[Loader]:
     return [partial(_read_wide, maker, *piece) for piece in _pieces(tables)]
 
 
-def _pieces(
-    tables: Sequence[Mapped],
-) -> list[tuple[Reader, Callable[[], tuple[pa.Array, pa.Table]]]]:
-    """Each part's reader, and a loader of its ids and rows."""
-    pieces, first = [], 1
+def _pieces(tables: Sequence[Mapped]) -> list[tuple[Reader, _Load]]:
+    pieces: list[tuple[Reader, _Load]] = []
+    first = 1
     for table, reader in tables:
         leading = reader.id or table.columns[0]
         parts = table.split({leading: pa.string(), **reader.wanted()})
@@ -55,26 +52,18 @@ def _pieces(
             totals = leading if part is parts[-1] else None
             pieces.append((reader, partial(_load, reader, part, first, totals)))
             first += part.rows
-    return list(pieces)
+    return pieces
 
 
 def _load(reader: Reader, part: Part, first: int, totals: str | None) -> tuple[pa.Array, pa.Table]:
     rows = part.load()
-    if totals and arrays.is_text(rows[totals].type):
-        cells = rows[totals]
-        if (
-            fold(cells[-1].as_py() or "") in _TOTALS
-            and pc.index(cells, cells[-1]).as_py() == len(rows) - 1
-        ):
-            message = "This last row seems to hold totals, and is no subscriber. Delete it."
-            raise reader.dialect.error(message, rows[LINE][-1].as_py())
+    if totals:
+        refuse_totals(rows, totals, reader.dialect)
     ids = read_ids(rows, reader.id, reader.dialect) if reader.id else numbered_ids(first, len(rows))
     return ids, rows
 
 
-def _read_wide(
-    maker: Maker, reader: Reader, load: Callable[[], tuple[pa.Array, pa.Table]]
-) -> Cases:
+def _read_wide(maker: Maker, reader: Reader, load: _Load) -> Cases:
     ids, rows = load()
     lines = arrays.whole(rows[LINE]).to_numpy()
     origin = Origin(reader.dialect.file, lines, reader.dialect.unit, reader.origins)
@@ -94,7 +83,7 @@ def joined(
     scratch = Scratch()
 
     def spill(tables: Sequence[Mapped]) -> list[_OnDisk]:
-        def one(load: Callable[[], tuple[pa.Array, pa.Table]]) -> Spilled:
+        def one(load: _Load) -> Spilled:
             ids, rows = load()
             return grouping.spill(rows, ids, scratch)
 

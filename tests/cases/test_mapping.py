@@ -172,3 +172,25 @@ def test_a_catalogue_is_a_row_an_offer(tmp_path, small_ontology):
     path.write_text("code,group\nNew,Plan\nOld,Plann\n")
     with pytest.raises(InputError, match=r"line 3: .*Did you mean Plan\? The cell is 'Plann'"):
         read_catalogue(settings, small_ontology(), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("code,fee\nA,1\nB,2\nTotal,3\n", "line 4: This last row seems to hold totals"),
+        ("code,fee\nA,1\nB,2\nA,3\n", "line 4: The id 'A' is also at line 2"),
+        ("code,fee\n", "no rows"),
+    ],
+)
+def test_a_catalogue_with_rows_that_are_no_offers_is_refused(
+    text, message, tmp_path, small_ontology
+):
+    (tmp_path / "c.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_catalogue(CatalogueSettings(source="c.csv"), small_ontology(), tmp_path)
+
+
+def test_a_catalogue_of_links_alone_may_repeat_an_id(tmp_path, small_ontology):
+    (tmp_path / "c.csv").write_text("code,group\nA,Plan\nA,Service\n")
+    triples = read_catalogue(CatalogueSettings(source="c.csv"), small_ontology(), tmp_path)
+    assert {(NS + "A", TYPE, NS + "Plan"), (NS + "A", TYPE, NS + "Service")} <= set(triples)
