@@ -190,12 +190,14 @@ def _detached(results: Results) -> Results:
 
 
 def _merged(findings: Sequence[Results]) -> Iterator[Results]:
-    """A value that the reader and a shape both refuse is reported once, in the reader's words."""
+    """A cell that the reader refuses is reported once, whatever shapes and axioms it breaks."""
     readers = [f for f in findings if f.cause.found_by == "reader"]
     repeated = [np.zeros(len(reader.rows), np.bool_) for reader in readers]
     for finding in (f for f in findings if f.cause.found_by != "reader"):
         left = np.ones(len(finding.rows), np.bool_)
         for reader, seen in zip(readers, repeated, strict=True):
+            if _follows_from(reader.cause, finding.cause):
+                left &= ~np.isin(finding.rows, reader.rows)
             theirs, ours = _overlap(reader, finding)
             seen[theirs] = True
             if len(ours := ours[left[ours]]):
@@ -204,6 +206,10 @@ def _merged(findings: Sequence[Results]) -> Iterator[Results]:
         yield finding if left.all() else finding.pick(np.flatnonzero(left))
     for reader, seen in zip(readers, repeated, strict=True):
         yield reader.pick(np.flatnonzero(~seen)) if seen.any() else reader
+
+
+def _follows_from(reader: Cause, other: Cause) -> bool:
+    return other.found_by == "axiom" and other.properties == reader.properties
 
 
 def _overlap(reader: Results, shape: Results) -> tuple[nodes.Index, nodes.Index]:

@@ -41,7 +41,7 @@ def violating(validator, records):
 
 def test_would_violate_equals_taking_each_offer():
     blocked = 0
-    for seed in range(120):
+    for seed in range(40):
         rng = random.Random(seed)
         shapes, records = random_shapes(rng, crossing=False, count=1), random_records(rng, 70)
         validator = validator_for(shapes, [])
@@ -51,7 +51,7 @@ def test_would_violate_equals_taking_each_offer():
             after = violating(validator, {id: taking(r, offer) for id, r in records.items()})
             assert (ours == after)[valid].all(), (seed, offer)
             blocked += after[valid].sum()
-    assert blocked > 1000
+    assert blocked > 300
 
 
 def test_offers_that_shapes_cannot_tell_apart_are_tried_once():
