@@ -44,6 +44,13 @@ def without_views(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column if plain(column.type) == column.type else column.cast(plain(column.type))
 
 
+def flat(rows: pa.Table) -> pa.Table:
+    """With a column such as usage.calls for each field of a nested record."""
+    while any(map(pa.types.is_struct, rows.schema.types)):
+        rows = rows.flatten()
+    return rows
+
+
 def as_text(values: pa.Array) -> pa.Array:
     """Without spaces around. A whole number has no point: plan 12, never 12.0."""
     if pa.types.is_dictionary(values.type):

@@ -43,7 +43,7 @@ def open_baskets(path: Path, settings: FormatSettings) -> Table:
     # Spaces are part of a name, unless the file has FIMI's form.
     spaced = extension(path) == ".dat" or "".join(head.split()).isdigit()
     separator = settings.separator or max(marks, key=head.count, default=" " if spaced else ",")
-    dialect = Dialect(str(path), settings.model_copy(update={"list_separator": ""}))
+    dialect = Dialect(str(path), settings).but(list_separator="")
     runs = cache(partial(find_runs, path, settings.encoding))
 
     def split(_: Wanted) -> list[Part]:

@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from ontomine.base.errors import InputError, LimitError, suggest
 from ontomine.base.text import listed
-from ontomine.cases.arrays import is_text, without_views
+from ontomine.cases.arrays import flat, is_text, without_views
 from ontomine.cases.settings import FormatSettings
 from ontomine.cases.spelling import fold
 
@@ -41,7 +41,10 @@ class Dialect:
         """Numbers that the file holds as numbers have no notation of their own."""
         if is_text(getattr(values.type, "value_type", values.type)):
             return self
-        return replace(self, settings=self.settings.model_copy(update={"decimal": "."}))
+        return self.but(decimal=".")
+
+    def but(self, **settings: str) -> "Dialect":
+        return replace(self, settings=self.settings.model_copy(update=settings))
 
     def place(self, line: int) -> str:
         return f"{self.file}, {self.unit} {line}"
@@ -123,6 +126,7 @@ class Scratch:
 
 def numbered(rows: pa.Table, first: int) -> pa.Table:
     """The rows with LINE, counting from `first`."""
+    rows = flat(rows)
     columns = dict(zip(rows.column_names, map(without_views, rows.columns), strict=True))
     return pa.table(columns | {LINE: pa.arange(first, first + len(rows))})
 

@@ -16,13 +16,14 @@ _PREFIXES = """@prefix : <{0}> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix sh: <http://www.w3.org/ns/shacl#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 """
 
 _FRAME = '''
 :Subscriber a owl:Class ; rdfs:label "Subscriber" .
 :Offer a owl:Class ; rdfs:label "Offer" ; owl:disjointWith :Subscriber ;
-    rdfs:comment "Each class under this one is a group of offers, which rules can conclude." .
+    rdfs:comment "A class under a kind of offer is a group, which rules can conclude." .
 :holds a owl:ObjectProperty ; rdfs:label "holds" ; rdfs:domain :Subscriber ; rdfs:range :Offer .
 :ByBehaviour a owl:Class ; rdfs:label "By behaviour" ; rdfs:subClassOf :Subscriber ;
     rdfs:comment "The bands below are quantiles of the table. Move, add or delete them freely." .
@@ -52,6 +53,7 @@ class Draft:
     constraints: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)  # name → its entry in the project file
     scaled: list[str] = field(default_factory=list)  # properties that go under behaviour
+    kinds: list[str] = field(default_factory=list)  # classes that go under offers
     offers: int = 0
     bands: int = 0
     _taken: set[str] = field(default_factory=lambda: set(re.findall(r"^:(\w+)", _FRAME, re.M)))
@@ -97,6 +99,7 @@ class Draft:
         self.statements.append(f"\n# Offers: {_label(title)}\n")
         kind = self._name(_camel(title))
         link = self._name("has" + kind[1:])
+        self.kinds.append(kind)
         self._declare(kind, "owl:Class", _label(title), "rdfs:subClassOf :Offer")
         types = "owl:ObjectProperty" + ", owl:FunctionalProperty" * single
         self._declare(
@@ -125,10 +128,16 @@ class Draft:
         for text, _ in column.texts.most_common():
             spellings.setdefault(fold(text), text)
         cells = frozenset(column.texts)
-        for text in sorted(set(spellings.values()) - set(column.nothings)):
-            self._declare(self._name(text, cells), f"owl:NamedIndividual, {kind}", text)
+        nothing = dict.fromkeys([*column.nothings, *sorted(column.blanks)], "")
+        coded = column.datatype == xsd.INTEGER  # "Plan 12" reads better in a rule than "12"
+        for text in sorted(spellings.values() - nothing.keys()):
+            label = f"{_label(title)} {text}" if coded else text
+            notation = [f"skos:notation {quoted(text)}"] * coded
+            self._declare(
+                self._name(label, cells), f"owl:NamedIndividual, {kind}", label, *notation
+            )
             self.offers += 1
-        self._map(column, f'property = "{link}"', dict.fromkeys(column.nothings, ""))
+        self._map(column, f'property = "{link}"', nothing)
 
     def _behaviour(self, column: Survey) -> None:
         label, datatype = _label(column.name), column.datatype
@@ -160,6 +169,7 @@ class Draft:
         return not column.lists and not self.outline.long
 
     def _map(self, column: Survey, meaning: str, values: dict[str, str]) -> None:
+        meaning += f", list_separator = {quoted(column.separator)}" if column.separator else ""
         pairs = ", ".join(f"{quoted(cell)} = {quoted(to)}" for cell, to in values.items())
         self.columns[column.name] = f"{{ {meaning}{f', values = {{ {pairs} }}' if pairs else ''} }}"
 

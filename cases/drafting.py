@@ -34,13 +34,13 @@ shapes = ["shapes.ttl"]
 # What rules are about. A class gives its subclasses or individuals, and a property its values.
 [signature]
 behaviour = [{behaviour}]
-offers = [":Offer"]
+offers = [{offers}]
 # features = [":ByFeature"]  # once it has subclasses; its comment in ontology.ttl says how
 
 # The options of `ontomine mine`.
 [mining]
 min_support = {support}
-min_confidence = 0.5
+min_confidence = {confidence}
 """
 
 
@@ -107,12 +107,15 @@ def _project(draft: Draft, keys: dict[str, str]) -> str:
     plan = draft.outline
     behaviour = [":ByBehaviour"] * bool(draft.bands) + draft.scaled
     subscribers = plan.id.distinct if plan.id else plan.rows
+    few = draft.offers < 100  # each is then held by many, so rules about it can be strong
     return _PROJECT.format(
         subscribers="\n".join(f"{key} = {quoted(value)}" for key, value in keys.items()),
         columns="\n".join(f"{quoted(name)} = {entry}" for name, entry in draft.columns.items()),
         behaviour=", ".join(map(quoted, behaviour)),
-        # Few offers are each held by many, and rare combinations of behaviour say little of them.
-        support=0.01 if draft.offers < 100 or subscribers < 5000 else 0.001,
+        # Under :Offer the kinds would be groups, and "holds some contract" is no finding.
+        offers=", ".join(map(quoted, draft.kinds)),
+        support=0.01 if few or subscribers < 5000 else 0.001,
+        confidence=0.5 if few else 0.2,
     )
 
 

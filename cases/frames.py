@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ontomine.base.errors import InputError
+from ontomine.cases.arrays import flat
 from ontomine.cases.chunks import Dialect, Table, held, numbered
 from ontomine.cases.settings import FormatSettings
 
@@ -49,7 +50,7 @@ def open_frame(frame: Any, settings: FormatSettings) -> Table:
     else:
         raise InputError(f"Give a path, a frame or a graph, not a {type(frame).__name__}.")
     dialect = Dialect("the frame", settings, "row")
-    return Table(dialect, tuple(rows.column_names), partial(held, numbered(rows, 1)))
+    return Table(dialect, tuple(flat(rows).column_names), partial(held, numbered(rows, 1)))
 
 
 def _series(series: Any) -> pa.Array:

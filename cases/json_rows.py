@@ -1,7 +1,7 @@
 """JSON Lines, and JSON arrays of objects."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -36,14 +36,25 @@ def open_json(path: Path, settings: FormatSettings) -> Table:
     for first in records:
         size = min(chunks.PARTITION_ROWS, _JSON_CELLS // (len(first[1]) + 1))
         lines, rows = zip(first, *islice(records, max(size - 1, 0)), strict=True)
-        keys = dict.fromkeys(key for shape in dict.fromkeys(map(tuple, rows)) for key in shape)
-        columns |= keys
         try:
-            arrays = {key: text_column([row.get(key) for row in rows]) for key in keys}
+            arrays = dict(_columns(rows))
+            columns |= dict.fromkeys(arrays)
             parts.append(scratch.keep(pa.table(arrays | {LINE: pa.array(lines)})))
         except UnicodeError:
             raise InputError("A \\u escape is half a character. Correct it.", path) from None
     return Table(dialect, tuple(columns), partial(with_columns, parts))
+
+
+def _columns(rows: Sequence[dict[str, Any]], prefix: str = "") -> Iterator[tuple[str, pa.Array]]:
+    """A nested object gives columns such as usage.calls."""
+    for key in dict.fromkeys(key for shape in dict.fromkeys(map(tuple, rows)) for key in shape):
+        cells = [row.get(key) for row in rows]
+        if dict in set(map(type, cells)):
+            yield from _columns([c if type(c) is dict else {} for c in cells], f"{prefix}{key}.")
+            cells = [None if type(cell) is dict else cell for cell in cells]
+            if not any(cell is not None for cell in cells):
+                continue
+        yield prefix + key, text_column(cells)
 
 
 def _lines(path: Path, dialect: Dialect) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,7 +1,7 @@
 """What each column of a table means: as the project file says, or as its name does."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pyarrow as pa
@@ -36,6 +36,7 @@ class Reader:
     id: str | None
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()
+    separators: Mapping[str, str] = field(default_factory=dict)  # of columns with their own
 
     def wanted(self) -> Wanted:
         wanted = {column.name: column.wanted(self.dialect) for column in self.columns}
@@ -53,8 +54,10 @@ class Reader:
     def facts(self, rows: pa.Table) -> Facts:
         facts = Facts()
         for column in self.columns:
+            own = self.separators.get(column.name)
+            dialect = self.dialect if own is None else self.dialect.but(list_separator=own)
             try:
-                facts.add(column.read(arrays.whole(rows[column.name]), self.dialect))
+                facts.add(column.read(arrays.whole(rows[column.name]), dialect))
             except CellError as error:
                 line = rows[LINE][error.position].as_py()
                 raise self.dialect.error(f"Column '{column.name}': {error.message}", line) from None
@@ -89,9 +92,9 @@ class Mapper:
                 raise InputError(f"Column '{name}': {error.message}", table.file) from None
             columns += [column] if column else []
             ignored += [] if column else [name]
-        return Reader(
-            table.dialect, id, tuple(columns), (*table.notes, *self._notes(columns, ignored))
-        )
+        notes = (*table.notes, *self._notes(columns, ignored))
+        own = {n: e.list_separator for n, e in entries.items() if e.list_separator is not None}
+        return Reader(table.dialect, id, tuple(columns), notes, own)
 
     def _notes(self, columns: list[Column], ignored: list[str]) -> list[str]:
         untyped = [

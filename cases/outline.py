@@ -1,5 +1,6 @@
 """The part that each column of a table plays in a first ontology."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from ontomine.cases.survey import MAX_TEXTS, Survey, is_key_name
 
 MAX_CATEGORIES = 100  # in a column of behaviour; more is usually a name or free text
 _LONG = 0.9  # ids a row, at most, in a long table; a few repeats are a mistake in a wide one
+_WITH_UNIT = re.compile(r"[$€£¥₽] ?-?[\d., ]+|-?\d[\d., ]*[^\d\s]{1,4}")
+_FEW_SIZES = 20  # 4G and 10 GB name categories, as long as there are few
 _OFFER_WORDS = frozenset({
     "addon", "article", "bundle", "contract", "item", "offer", "option", "pack", "package", "plan",
     "product", "service", "sku", "subscription", "tariff",
@@ -31,17 +34,26 @@ class Outline:
         """For the user to check."""
         if self.id is None:
             ids = "none found, so rows are numbered. Name a column with --id."
+        elif self.long:
+            ids = f"{self.id.name}, with {counted(self.id.distinct, 'subscriber')} in a long table"
+        elif repeats := self.rows - self.id.distinct:
+            remedy = 'Delete them, or add layout = "long" under [subscribers].'
+            ids = f"{self.id.name}, with a repeated id in {counted(repeats, 'row')}. {remedy}"
         else:
-            shared = f", with {counted(self.id.distinct, 'subscriber')} in a long table"
-            ids = f"{self.id.name}{shared if self.long else ''}"
+            ids = self.id.name
         guess = " (guessed; choose with --offers COLUMN,...)" if self.guessed else ""
         ignored = [f"{name} ({why})" for name, why in self.ignored.items()]
         return [
             f"Id: {ids}",
-            f"Offers{guess}: {listed([column.name for column in self.offers], 30)}",
-            f"Behaviour: {listed([column.name for column in self.behaviour], 30) or 'none'}",
+            f"Offers{guess}: {_names(self.offers)}",
+            f"Behaviour: {_names(self.behaviour) or 'none'}",
             *([f"Ignored: {listed(ignored, 30)}"] if ignored else []),
         ]
+
+
+def _names(columns: Sequence[Survey]) -> str:
+    split = ((c.name, f" (split at '{c.separator}')" if c.separator else "") for c in columns)
+    return listed([name + how for name, how in split], 30)
 
 
 def outline(
@@ -49,6 +61,9 @@ def outline(
 ) -> Outline:
     rest = [column for column in columns if column.name not in offers]
     key = next((c for c in columns if c.name == id), None) or _guess_id(rest, len(columns))
+    if key and (blank := key.rows - key.filled):
+        problem = f"Column '{key.name}' has the ids, but is blank in {counted(blank, 'row')}."
+        raise InputError(f"{problem} Fill or delete them, or name another with --id.", place)
     others = [column for column in columns if column is not key]
     held = [c for c in others if c.name in offers] if offers else _guess_offers(others)
     if not held or not any(column.values for column in held):
@@ -67,13 +82,17 @@ def outline(
 
 
 def _guess_id(columns: Sequence[Survey], width: int) -> Survey | None:
-    whole = [c for c in columns if c.keys and c.filled == c.rows and not c.lists and width > 1]
-    whole = [column for column in whole if column.datatype != xsd.BOOLEAN]
+    single = [c for c in columns if c.keys and not c.lists and width > 1]
+    single = [column for column in single if column.datatype != xsd.BOOLEAN]
+    whole = [column for column in single if column.filled == column.rows]
     named = [column for column in whole if is_key_name(column.name)]
     people = [c for c in named if c.words[0].lower().startswith(("subscriber", "customer", "user"))]
     first = columns[0] if whole and whole[0] is columns[0] else None
     unique = first and first.distinct == first.rows and first.datatype == xsd.STRING
-    return next(iter(people + named), first if unique or width == 2 else None)
+    # A few blanks must not turn the ids into behaviour, and each row into a subscriber.
+    holed = [c for c in single if is_key_name(c.name) and 2 * c.filled > c.rows]
+    leading = [first] if unique or (first and width == 2) else []
+    return next(iter([*people, *named, *leading, *holed]), None)
 
 
 def _guess_offers(columns: Sequence[Survey]) -> list[Survey]:
@@ -101,8 +120,13 @@ def _why_ignored(column: Survey) -> str:
         return "empty"
     if len(column.texts) == 1 and column.filled == column.rows:
         return "one value"
+    if column.datatype == xsd.STRING and len(column.texts) > _FEW_SIZES:
+        united = [text for text in column.texts if _WITH_UNIT.fullmatch(text)]
+        if 2 * len(united) > len(column.texts):
+            return f"take the unit off cells such as {united[0]}"
     if column.datatype == xsd.STRING and len(column.texts) > MAX_CATEGORIES:
         return f"over {MAX_CATEGORIES} different texts"
-    if column.datatype == xsd.INTEGER and [w.lower() for w in column.words[-1:]] == ["id"]:
+    keyed = is_key_name(column.name) or [w.lower() for w in column.words[-1:]] == ["id"]
+    if column.datatype == xsd.INTEGER and keyed:
         return "an id"
     return ""

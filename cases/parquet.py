@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ontomine.base.errors import InputError
-from ontomine.cases import chunks
+from ontomine.cases import arrays, chunks
 from ontomine.cases.chunks import CODED, Dialect, Part, Scratch, Table, Wanted, numbered
 from ontomine.cases.settings import FormatSettings
 
 
 def open_parquet(path: Path, settings: FormatSettings) -> Table:
     with _opened(path) as file:
-        names = file.schema_arrow.names
+        names = arrays.flat(file.schema_arrow.empty_table()).column_names
     columns = tuple(name for name in names if not name.startswith("__index_level_"))
     return Table(Dialect(str(path), settings, "row"), columns, partial(_split, path))
 

@@ -202,4 +202,6 @@ def _values(
         while suffix in taken:
             suffix += "_"
         taken.add(suffix)
+        if isinstance(term, Literal) and term.datatype == xsd.BOOLEAN:
+            text = "yes" if text == "true" else "no"
         yield suffix, f"= {text}", owl.HasValue(property, term)

@@ -40,6 +40,7 @@ class ColumnSettings(Settings):
     class_: str | None = Field(default=None, alias="class")  # of the rows that say yes
     offer: str | None = None  # held by the rows that say yes
     values: dict[str, str] = Field(default_factory=dict)  # cell → term or value; "" for nothing
+    list_separator: str | None = None  # in place of the table's
     ignore: bool = False
 
     @model_validator(mode="after")

@@ -50,7 +50,9 @@ class Source:
         """Refuses an id that repeats. `ids` are those of each partition."""
         if repeat := first_repeat(ids):
             id, first, second = repeat[0], self._place(repeat[1]), self._place(repeat[2])
-            also = f", here and at {first}" if first != second else ""
+            file, _, line = first.rpartition(", ")
+            near = line if file and second.startswith(file + ", ") else first
+            also = f", here and at {near}" if first != second else ""
             remedy = 'Delete one, or set layout = "long" if a subscriber may have several rows.'
             raise InputError(f"The id '{id}' occurs twice{also}. {remedy}", second)
         everyone = pa.chunked_array(ids, pa.string())

@@ -41,6 +41,7 @@ class Survey:
     negatives: bool = False
     times_of_day: bool = False
     padded: bool = False  # digits such as 007 or +44, which are codes
+    separator: str | None = None  # of its lists, if that is not the table's
     keys: list[NDArray[np.uint64]] | None = None  # hashes, if the column may be the id
 
     @property
@@ -75,7 +76,10 @@ class Survey:
         return xsd.STRING
 
     def add(self, column: pa.Array, lines: pa.Array, dialect: Dialect) -> None:
-        values, rows = arrays.single_values(column, dialect.settings.list_separator)
+        usual = dialect.settings.list_separator
+        if not self.values and usual and arrays.is_text(column.type):
+            self.separator = None if arrays.contains(column, usual) else _list_separator(column)
+        values, rows = arrays.single_values(column, self.separator or usual)
         texts, codes = arrays.coded(values)
         present = codes >= 0
         times = np.bincount(codes[present], minlength=len(texts))
@@ -113,6 +117,20 @@ class Survey:
             if instant:
                 self.tally.instants[instant.date().isoformat()] += count
                 self.times_of_day |= bool(instant.hour or instant.minute or instant.second)
+
+
+def _list_separator(column: pa.Array) -> str | None:
+    """A mark that splits the cells into fewer names, some of which also stand alone."""
+    for mark in (mark for mark in ";," if arrays.contains(column, mark)):
+        cells = [cell.split(mark) for cell in arrays.coded(column[:MAX_TEXTS])[0].to_pylist()]
+        alone = {names[0] for names in cells if len(names) == 1}
+        listed = {name.strip() for names in cells if len(names) > 1 for name in names}
+        numbers = mark == "," and not any(
+            map(str.isalpha, "".join(listed).lower().replace("e", ""))
+        )
+        if alone & listed and len(alone | listed) < len(cells) and not numbers:
+            return mark
+    return None
 
 
 def _as_option(setting: re.Match[str]) -> str:

@@ -38,6 +38,36 @@ def test_a_draft_reads_its_own_table(tmp_path, cli):
     assert counts.items() >= (expected | {"Joined ≤ 2020-05-06": 2}).items()
 
 
+def drafted(folder, **columns):
+    pd.DataFrame(columns).to_csv(folder / "t.csv", sep=";", index=False)
+    return Project.init(folder / "p", from_=folder / "t.csv").summary
+
+
+def test_lists_between_commas_are_split_but_numbers_and_places_are_not(tmp_path):
+    said = drafted(
+        tmp_path,
+        services=["Tv, Music", "Music,Tv", "Tv", "Music", "NULL"],
+        fee=["1,5", "5,1", "1", "5", "1,1"],
+        town=["Paris, Texas", "Paris", "Paris", "Rome", "Rome"],
+    )
+    assert "services (split at ',')" in said and said.count("split at") == 1
+    counts = held(Project.open(tmp_path / "p"))
+    assert counts.items() >= {"Tv": 3, "Music": 3, "Fee > 1.5": 2, "Town = Paris": 2}.items()
+    assert "NULL" not in counts
+
+
+def test_codes_and_flags_get_readable_labels(tmp_path):
+    drafted(tmp_path, plan=[12, 7, 12], pack=[7, 7, 3], senior=["Y", "N", "N"])
+    expected = {"Plan 12": 2, "Plan 7": 1, "Pack 7": 2, "Senior = no": 2}
+    assert held(Project.open(tmp_path / "p")).items() >= expected.items()
+
+
+def test_units_and_stray_repeats_are_pointed_out(tmp_path):
+    said = drafted(tmp_path, id=[*range(29), 0], plan="a", fee=[f"${n}.50" for n in range(30)])
+    assert "a repeated id in 1 row" in said
+    assert "fee (take the unit off cells such as $0.50)" in said
+
+
 def test_a_basket_file_is_drafted(tmp_path):
     (tmp_path / "shop.basket").write_text("tea,whole milk\ntea\n")
     Project.init(tmp_path / "p", from_=tmp_path / "shop.basket")
@@ -61,6 +91,7 @@ def test_no_file_is_overwritten(tmp_path):
         ("id,x,y\n1,2.5,3\n2,4,5\n", [], "Name one with --offers: x, y"),
         ("id;plan;fee\n1;a;1.234\n", [], "--decimal ,"),
         ("id,plan\n", [], "no rows"),
+        ("customer,item\n1,a\n1,b\n,c\n2,a\n", [], "'customer' has the ids, but is blank in 1 row"),
     ],
 )
 def test_what_cannot_be_drafted_leaves_nothing(text, options, message, tmp_path, cli):

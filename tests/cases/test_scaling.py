@@ -31,7 +31,7 @@ def labels(reading, ontology, name):
         ("fee", [1.2341, 99.5], ["Monthly fee ≤ 1.24", "Monthly fee > 1.24"]),
         ("joined", ["2020-01-05", "2024-01-01"], ["joined ≤ 2020-01-05", "joined > 2020-01-05"]),
         ("region", ["N/A", "Far North"], ["region = Far North", "region = N/A"]),
-        ("senior", ["yes", "0", "TRUE"], ["senior = false", "senior = true"]),
+        ("senior", ["yes", "0", "TRUE"], ["senior = no", "senior = yes"]),
         ("hasPlan", ["Max", "Unheard"], ["hasPlan = Max Plus"]),
     ],
 )

@@ -248,3 +248,14 @@ def test_the_workload_is_the_same_from_parquet_and_csv(workload, monkeypatch):
         expected = pq.read_table(workload / "subscribers.parquet")["usage00"][: len(usage)]
         assert usage.values.tolist() == expected.to_pylist()
     assert totals[0] == totals[1]
+
+
+@pytest.mark.parametrize("name", ["s.jsonl", "s.parquet", "frame"])
+def test_a_nested_record_gives_a_column_for_each_field(name, read, tmp_path):
+    usage = [{"calls": 3, "last": {"fee": 0.5, "other": 1}}, None]
+    frame = pd.DataFrame({"id": ["a", "b"], "usage": usage})
+    frame.to_json(tmp_path / "s.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "s.parquet")
+    columns = {"usage.calls": {"property": ":calls"}, "usage.last.fee": {"property": ":fee"}}
+    reading = read(frame if name == "frame" else None, name, columns=columns)
+    assert reading.records == {"a": {"calls=3", "fee=0.5"}, "b": set()}
