@@ -109,7 +109,8 @@ def _improving(rules: Rules, task: Task) -> Rules:
     tested = rules.adding(
         p_value=np.exp(rivals.log_p), rival_count=rivals.count, rival_size=rivals.premise_count
     )
-    return tested.take(rivals.log_p <= levels)
+    enough = rivals.improvement >= task.settings.min_improvement
+    return tested.take((rivals.log_p <= levels) & enough)
 
 
 def _without_echoes(rules: Rules, task: Task) -> Rules:

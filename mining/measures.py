@@ -110,6 +110,13 @@ def select(rules: Rules, settings: MiningSettings) -> Rules:
     return rules.take(order).noting(removed=removed)
 
 
+def best(rules: Rules, most: int) -> Rules:
+    """The first rules that `select` gives by default, without sorting the rest."""
+    values = measure(rules, DEFAULT_SORT)
+    least = np.partition(values, -most)[-most] if len(rules) > most else -np.inf
+    return select(rules.take(values >= least), MiningSettings()).first(most)
+
+
 def _descending(values: NDArray[Any]) -> Counts:
     """A stable argsort, NaN last. NumPy sorts numbers far faster than it sorts positions.
 

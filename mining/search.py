@@ -43,11 +43,11 @@ def all_rules(
                 premise, item, count = premise[kept], item[kept], count[kept]
             used = np.zeros(len(before.items), np.bool_)
             used[premise] = True
-            sets = np.sort(search.attributes[before.items[used]], axis=1)
-            numbers = (np.cumsum(used, dtype=np.int32) + (sum(len(p[0]) for p in parts) - 1))[
-                premise
-            ]
-            parts.append((sets, numbers, search.attributes[item], count, before.counts[premise]))
+            sets = search.attributes.take(before.items.compress(used, axis=0))
+            sets.sort(axis=1)
+            numbers = np.cumsum(used, dtype=np.int32) + (sum(len(p[0]) for p in parts) - 1)
+            conclusions, covered = search.attributes.take(item), before.counts.take(premise)
+            parts.append((sets, numbers.take(premise), conclusions, count, covered))
             room -= len(count)
             if caps:
                 break
@@ -72,9 +72,11 @@ def _confident(
     """Each rule's premise in the level before, its conclusion's item, and its count."""
     needed = least_counts(before.counts, confidence)
     needed[before.items[:, -1] >= search.premise_items] = search.context.size + 1  # no premise
-    passing = (level.counts[:, None] >= needed[level.subsets]) & search.concludes[level.items]
+    passing = level.counts[:, None] >= needed.take(level.subsets)
+    if not search.concludes.all():
+        passing &= search.concludes.take(level.items)
     cells = np.flatnonzero(passing)
-    counts = level.counts[cells // level.items.shape[1]]
+    counts = level.counts.take(cells // level.items.shape[1])
     return level.subsets.take(cells), level.items.take(cells), counts
 
 
@@ -84,5 +86,5 @@ def _assembled(context: Context, parts: Sequence[_Part], caps: list[str]) -> Rul
     numbers, conclusions, count, covered = map(np.concatenate, list(zip(*parts, strict=True))[1:])
     return Rules(
         context.attributes, context.size, context.identity, sets, numbers, conclusions,
-        count, covered, context.counts[conclusions], account=Account(len(count), caps=caps),
+        count, covered, context.counts.take(conclusions), account=Account(len(count), caps=caps),
     )  # fmt: skip

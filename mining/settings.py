@@ -27,6 +27,8 @@ class MiningSettings(Support):
     keep: Literal["significant", "all"] = "significant"
     # The chance of any false discovery, over the whole search.
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    # By what share of a generalisation's confidence a rule must exceed it.
+    min_improvement: Annotated[float, Field(ge=0)] = 0.01
     # What to do with behaviour that merely reveals the offers held.
     leakage: Literal["drop", "keep"] = "drop"
     max_rules: Count = 1_000_000

@@ -29,6 +29,7 @@ class Rivals:
     count: Counts
     premise_count: Counts
     log_p: Floats
+    improvement: Floats  # its confidence over the greatest of any generalisation, less 1
 
 
 def log_levels(
@@ -70,7 +71,10 @@ def rivals(
     log_p = against(rules.take(owner), count, premise_count, levels[owner])
     order = np.lexsort((-log_p, owner))
     worst = order[np.searchsorted(owner[order], np.arange(len(rules)))]
-    return Rivals(premises[worst], count[worst], premise_count[worst], log_p[worst])
+    greatest = np.zeros(len(rules))
+    np.maximum.at(greatest, owner, count / premise_count)
+    improvement = rules.count / rules.premise_count / greatest - 1
+    return Rivals(premises[worst], count[worst], premise_count[worst], log_p[worst], improvement)
 
 
 def _generalisations(

@@ -128,6 +128,9 @@ def _tested(rule: Rules, kept: Rules, task: Task) -> tuple[str | None, str]:
     )
     if rival.log_p[0] > level:
         return "insignificant", f"it does not significantly improve on a more general rule. {test}"
+    if rival.improvement[0] < task.settings.min_improvement:
+        gain = f"its confidence is only {rival.improvement[0]:.2%} above a more general rule's"
+        return "insignificant", f"{gain}, which is under --min-improvement. {test}"
     earlier = _earlier(rule, kept, task)
     explained = echoes.explained_by(earlier, rule, task.context)
     holds = echoes.remainder_test(rule, (rival.count, rival.premise_count), task.settings)

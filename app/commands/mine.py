@@ -33,6 +33,9 @@ def mine(
         Literal["significant", "all"] | None, "Filter the rules, or keep all [significant]."
     ] = None,
     alpha: Annotated[float | None, "The chance of any false discovery [0.05]."] = None,
+    min_improvement: Annotated[
+        float | None, "The least relative gain on a more general rule [0.01]."
+    ] = None,
     leakage: Annotated[
         Literal["drop", "keep"] | None, "Behaviour that reveals the offers held [drop]."
     ] = None,
@@ -103,12 +106,17 @@ def _mine_file(path: Path, options: Mapping[str, object], query: object) -> Resu
     settings = MiningSettings().override(**options)
     measures.asked_for(settings)
     context, omitted = read_frequent(path, settings)
-    found = measures.select(rules.mine(context, settings, omitted=omitted), settings)
+    found = rules.mine(context, settings, omitted=omitted)
+    if settings.keep == "all" and not (settings.sort or settings.where or settings.top):
+        best = measures.best(found, summary.SHOWN)  # sorting millions takes as long as finding them
+    else:
+        found = measures.select(found, settings)
+        best = found.first(summary.SHOWN)
     shape = f"{counted(context.size, 'row')}, {counted(len(context.attributes) + omitted, 'item')}."
     if path.suffix.lower() in TABLE_EXTENSIONS:
         shape += " Every line is read as a basket: for a table with a header, use `ontomine init`."
     return Result(
         lambda: table.rules_table(found),
-        f"{shape}\n{summary.summary(found, settings)}",
+        f"{shape}\n{summary.summary(found, settings, best=best)}",
         lambda: rdf.graph(found, settings, None, context.identity).triples(),
     )

@@ -56,6 +56,15 @@ def test_a_longer_premise_with_equal_confidence_is_dropped():
     assert [label for label in mine(context, DEFAULTS).labels() if label[-1] == "c"] == ["a → c"]
 
 
+def test_a_part_that_only_excludes_a_few_odd_rows_does_not_displace_the_simple_rule():
+    context = from_counts("abc", {"a b c": 1900, "a b": 100, "a": 11, "b c": 500, "b": 3000})
+    rules = mine(context, DEFAULTS)
+    assert [label for label in rules.labels() if label[-1] == "c"] == ["a → c"]
+    verdict = verdicts.why(["urn:t:a", "urn:t:b"], "urn:t:c", rules, context, DEFAULTS)
+    assert "only 0.55% above" in verdict.text
+    assert "a ∧ b → c" in mine(context, DEFAULTS.override(min_improvement=0)).labels()
+
+
 def test_critical_values_count_every_possible_rule():
     context = context_of(np.ones((20, 1)))
     settings = MiningSettings(max_length=2, keep="all")
@@ -105,7 +114,7 @@ def plainly_significant(matrix, premises, conclusions, confidence):
 def test_the_filters_equal_a_plain_sequential_pass(seed):
     matrix = correlated(np.random.default_rng(seed), 16, 700)
     context = context_of(matrix, [100, 333], [Role.BEHAVIOUR] * 12 + [Role.FEATURE] * 4)
-    settings = MiningSettings(min_count=5, min_confidence=0.4, max_length=2)
+    settings = MiningSettings(min_count=5, min_confidence=0.4, max_length=2, min_improvement=0)
     rules = mine(context, settings)
     kept, echoes = plainly_significant(matrix, range(12), range(12, 16), 0.4)
     assert set(listed(rules)) == kept

@@ -74,6 +74,12 @@ def test_rules_are_chosen_and_sorted_by_any_measure_with_ties_in_order():
     assert chosen.account.removed == {"where": len(rules) - len(meeting), "top": len(meeting) - 20}
 
 
+@pytest.mark.parametrize("most", [1, 10, 1000])
+def test_the_best_few_are_the_first_of_the_sorted_rules(most):
+    rules = mine(context_of(correlated(np.random.default_rng(0), 12, 40)), EVERY)
+    assert measures.best(rules, most).labels() == measures.select(rules, EVERY).labels()[:most]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
