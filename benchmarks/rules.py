@@ -32,20 +32,21 @@ BASKET_JOBS = [
     ("retail", 0.001, 0.5, 3),
     ("retail", 0.0001, 0.5, 3),
 ]
-SHUFFLES = 20
+ROWS, SHUFFLES = 1_000_000, 20
 
 
 def run(bench):
-    project = bench.project(1_000_000)
+    project = bench.project(ROWS)
     bench.command("mine", bench.project(100_000))  # compiles the kernels
     planted_rules(bench, project)
-    bench.report("The default job, 1M", bench.command("mine", project))
+    bench.report(f"The default job, {bench.size(ROWS):,}", bench.command("mine", project))
     if not find_spec("fim"):
         return bench.skip("Beside pyfim", "needs the peers")
     basket_files(bench)
     peers = {length: reference_job(bench, project, length) for length in (3, 4)}
-    large = bench.command("mine", bench.project(10_000_000), *options())
-    return bench.compare("The reference job, 10M", large, "pyfim on 1M", peers[3])
+    large = bench.command("mine", bench.project(10 * ROWS), *options())
+    job = f"The reference job, {bench.size(10 * ROWS):,}"
+    return bench.compare(job, large, "pyfim on a tenth as many", peers[3])
 
 
 def options(**changes):
@@ -73,8 +74,8 @@ def reference_job(bench, project, length):
     columns = table.select(["premise", "conclusion", "count", "premise_count"]).to_pydict().values()
     found = sorted([sorted(premise), *rest] for premise, *rest in zip(*columns, strict=True))
     assert found == sorted(theirs.value), "the rules differ from pyfim's"
-    job = f"The reference job, 1M, premises up to {length}: {len(found):,} rules, as pyfim's"
-    bench.compare(job, ours, "pyfim", theirs)
+    job = f"The reference job, {bench.size(ROWS):,}, premises up to {length}"
+    bench.compare(f"{job}: {len(found):,} rules, as pyfim's", ours, "pyfim", theirs)
     return theirs
 
 
@@ -91,7 +92,7 @@ def planted_rules(bench, project):
     planted = {key(rule) for rule in truth["planted"] if rule["count"] >= least}
     found = planted & set(map(key, table.select(["premise", "conclusion"]).to_pylist()))
     figure = f"{len(found)} of the {len(planted)} that reach the support, among {len(table)} rules"
-    bench.report("Planted rules that are significant, 1M", figure)
+    bench.report(f"Planted rules that are significant, {bench.size(ROWS):,}", figure)
 
     context = work.context()
     behaviour, empty = context.with_role(Role.BEHAVIOUR), 0

@@ -46,8 +46,8 @@ def all_rules(
             sets = search.attributes.take(before.items.compress(used, axis=0))
             sets.sort(axis=1)
             numbers = np.cumsum(used, dtype=np.int32) + (sum(len(p[0]) for p in parts) - 1)
-            conclusions, covered = search.attributes.take(item), before.counts.take(premise)
-            parts.append((sets, numbers.take(premise), conclusions, count, covered))
+            concluded, covered = search.attributes.take(item), before.counts.take(premise)
+            parts.append((sets, numbers.take(premise), concluded, count, covered))
             room -= len(count)
             if caps:
                 break

@@ -122,7 +122,9 @@ def _rule_changes(work: Workspace, sides: Sequence[Any], options: Options) -> Re
         about = [work.accept(population) for population in populations]
         signature = range(len(work.signature.attributes))
         contexts = [population.context.project(signature) for population in populations]
-        return compare_snapshots(contexts, taxonomy_of(work), settings, mining, identity, about)
+        return compare_snapshots(
+            contexts, taxonomy_of(work), settings, mining, identity, about, work.validator
+        )
 
     key = [identity, _dump(settings), _dump(work.settings.validation)]
     return saved(work, "rule-changes", key, analyse)

@@ -1,14 +1,17 @@
 """Compare two periods of events, or two snapshots of subscribers."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ontomine.base.progress import counted
 from ontomine.cases.context import Context
 from ontomine.mining import offers
+from ontomine.mining.fisher import Floats
+from ontomine.mining.rules import mine
 from ontomine.mining.sequential.change_report import ChangeReport
-from ontomine.mining.sequential.distance import Floats
 from ontomine.mining.sequential.history import History, prepare
 from ontomine.mining.sequential.items import Alphabet, Taxonomy
 from ontomine.mining.sequential.patterns import readable_support
@@ -17,6 +20,9 @@ from ontomine.mining.sequential.report import CHOSEN_SUPPORT, thresholds
 from ontomine.mining.sequential.settings import ChangeSettings
 from ontomine.mining.settings import MiningSettings
 from ontomine.mining.utility import prices
+
+if TYPE_CHECKING:
+    from ontomine.shapes.validator import Validator
 
 UNEQUAL_LENGTHS = 1.15  # months differ by less
 
@@ -58,10 +64,10 @@ def compare_snapshots(
     mining: MiningSettings,
     identity: str,
     about: Sequence[str],
+    validator: "Validator",
 ) -> ChangeReport:
-    periods, premise_counts = rule_periods(
-        contexts, mining, taxonomy.reasoner, settings.max_patterns
-    )
+    search = partial(mine, settings=mining, reasoner=taxonomy.reasoner, validator=validator)
+    periods, premise_counts = rule_periods(contexts, mining, search, settings.max_patterns)
     alphabet = Alphabet([attribute.iri for attribute in contexts[0].attributes], taxonomy)
     worth, patterns = _values(alphabet, mining), periods.patterns
     if worth is not None:

@@ -15,6 +15,7 @@ from ontomine.base.terms import LABEL, MINE, PROV, Literal
 from ontomine.base.text import columns
 from ontomine.mining import rdf
 from ontomine.mining.descriptions import Column, Descriptions, Graph
+from ontomine.mining.fisher import Floats
 from ontomine.mining.sequential.changes import (
     EMERGING,
     NONE,
@@ -24,7 +25,7 @@ from ontomine.mining.sequential.changes import (
     Periods,
 )
 from ontomine.mining.sequential.data import Int64s
-from ontomine.mining.sequential.distance import Floats, trait_bits
+from ontomine.mining.sequential.distance import trait_bits
 from ontomine.mining.sequential.items import Alphabet
 from ontomine.mining.sequential.report import describe
 from ontomine.mining.sequential.settings import KINDS, ChangeSettings

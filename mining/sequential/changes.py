@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from ontomine.base.errors import LimitError
 from ontomine.cases.bits import Bits, Mask
 from ontomine.mining import fisher
+from ontomine.mining.fisher import Floats
 from ontomine.mining.sequential.data import Int64s, Patterns
-from ontomine.mining.sequential.distance import Floats, dissimilarities
+from ontomine.mining.sequential.distance import dissimilarities
 from ontomine.mining.sequential.settings import KINDS, ChangeSettings
 
 EMERGING, UNEXPECTED, ADDED, PERISHED = range(4)

@@ -15,13 +15,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import Bits, kernel, pack, popcount
+from ontomine.mining.fisher import Floats
 from ontomine.mining.sequential.data import Int32s, Int64s, Patterns, byte_runs
 
-Floats = NDArray[np.float64]
 _BLOCK_CELLS = 1 << 19
 
 

@@ -1,23 +1,19 @@
 """Mine two periods, and count what either one has in both."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ontomine.base.errors import InputError, LimitError
-from ontomine.base.settings import exact
 from ontomine.cases.context import Context
 from ontomine.mining import counting
-from ontomine.mining.rules import mine
+from ontomine.mining.ruleset import Rules
+from ontomine.mining.search import least_counts
 from ontomine.mining.sequential.changes import Periods, two_sided
 from ontomine.mining.sequential.data import Patterns
 from ontomine.mining.sequential.patterns import Miner
 from ontomine.mining.sequential.settings import ChangeSettings
 from ontomine.mining.settings import MiningSettings
-
-if TYPE_CHECKING:
-    from ontomine.reasoning.reasoner import Reasoner
 
 
 def sequence_periods(before: Miner, after: Miner, settings: ChangeSettings) -> Periods:
@@ -36,7 +32,10 @@ def sequence_periods(before: Miner, after: Miner, settings: ChangeSettings) -> P
 
 
 def rule_periods(
-    contexts: Sequence[Context], settings: MiningSettings, reasoner: "Reasoner | None", most: int
+    contexts: Sequence[Context],
+    settings: MiningSettings,
+    mine: Callable[[Context], Rules],
+    most: int,
 ) -> tuple[Periods, counting.Counts]:
     """Two snapshots with the same attributes, and the counts of the premises.
 
@@ -47,7 +46,7 @@ def rule_periods(
         raise InputError("A snapshot has no subscribers. Check its file.")
     rules: dict[tuple[tuple[int, ...], int], None] = {}
     for context in contexts:
-        found = mine(context, settings, reasoner)
+        found = mine(context)
         if len(found) > most:
             remedy = "Raise --min-support or --max-patterns."
             raise LimitError(f"A snapshot has over {most:,} rules. {remedy}")
@@ -60,16 +59,13 @@ def rule_periods(
     before, after = contexts
     totals = np.array([[before.size], [after.size]])
     least = np.array([[max(1, settings.least_count(context.size))] for context in contexts])
-    floor = exact(settings.min_confidence)
-    confident = (
-        counts.astype(object) * floor.denominator >= premises.astype(object) * floor.numerator
-    )
+    confident = counts >= least_counts(premises, settings.min_confidence)
     support, confidence = counts / totals, counts / np.maximum(premises, 1)
     by_support, by_confidence = two_sided(counts, totals), two_sided(counts, premises)
     strength = np.where(by_confidence <= by_support, confidence, support)
     patterns = Patterns.of((premise, [conclusion]) for premise, conclusion in rules)
     periods = Periods(
-        patterns, counts, (before.size, after.size), (counts >= least) & confident.astype(np.bool_),
+        patterns, counts, (before.size, after.size), (counts >= least) & confident,
         strength, np.minimum(by_support, by_confidence), 2 * len(rules),
     )  # fmt: skip
     return periods, premises

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -191,6 +192,15 @@ def test_a_rule_fades_when_fewer_follow_it(operator, folder):
     assert (faded["kind"], faded["trend"]) == ("emerging", "faded")
     assert faded["money"] < 0
     assert by_pair(operator.changes(before=later, after=now))[rule, rule]["trend"] == "grew"
+
+
+def test_patterns_and_changes_pass_our_shapes(operator):
+    import pyshacl
+
+    shapes = (files("ontomine.shapes") / "mine.ttl").read_text("utf-8")
+    graph = operator.sequences(min_support=0.1).to_rdflib() + operator.changes(**HALVES).to_rdflib()
+    conforms, _, report = pyshacl.validate(graph, shacl_graph=shapes, shacl_graph_format="turtle")
+    assert conforms, report
 
 
 def test_results_are_published_in_the_vocabulary_and_follow_the_events(folder, tmp_path):
