@@ -36,6 +36,7 @@ class Part:
     focus_counts: Mapping[str, int] = field(default_factory=dict)
     shapes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # → its name, its targets
     notes: Sequence[str] = ()
+    idle: bool = False  # there are shapes or paths that cannot have checked anything
 
     def about(self, id: str) -> "Part":
         """With only the findings on one row."""

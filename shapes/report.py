@@ -70,6 +70,21 @@ class Report:
         ]
         return [*empty, *(note for part in self.parts for note in part.notes)]
 
+    @property
+    def remark(self) -> str:
+        """What other commands say after the number set aside, which may hide that much is wrong."""
+        counts = self.focus_counts
+        remarks = [
+            f"{counted(part.violating, part.noun)} with a violation"
+            for part in self.parts
+            if part.noun != SUBSCRIBER and part.violating
+        ]
+        empty = (not counts.get(shape) for part in self.parts for shape in part.shapes)
+        if any(empty) or any(part.idle for part in self.parts):
+            remarks.append("some shapes checked nothing")
+        pointer = " (see `ontomine validate`)" if remarks or self.set_aside else ""
+        return "".join(f", {remark}" for remark in remarks) + pointer
+
     def groups(self, names: Names) -> list[Group]:
         """The gravest first, then the most frequent."""
         groups: dict[tuple[str, str, str], Group] = {}

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ontomine.base.errors import suggest
-from ontomine.base.terms import SH, TYPE, Names, Term, Triple, local_name
+from ontomine.base.terms import RDFS, SH, TYPE, Names, Term, Triple, local_name
+from ontomine.base.text import listed
 from ontomine.cases.bits import Bits, Mask
 from ontomine.cases.findings import Finding
 from ontomine.cases.records import Cases
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from ontomine.cases.sources import Source
 
 _GATHERING = threading.Lock()
+_UNDER = RDFS + "subPropertyOf"
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,6 @@ class Validator:
         return Validator(shapes, self._catalogue, names, self._subscriber_class, source)
 
     @property
-    def slow_shapes(self) -> list[str]:
-        """The shapes that pySHACL checks, in whole or in part."""
-        return [shape.node for shape in delegating(self.shapes)]
-
-    @property
     def single_valued(self) -> set[str]:
         """The properties of which the shapes allow a subscriber one value at most."""
         nested = (c.shapes[0] for s in self.local for c in s.constraints if c.kind == "property")
@@ -122,17 +119,20 @@ class Validator:
         """The part of a report for all that is not a subscriber, with the notes on the shapes."""
         evaluation = Evaluation(self.shapes, Data(self.graph))
         findings, counts = _check_all(evaluation, self.local)
-        graph = self.graph
-        parts = [(graph, findings)]
+        parts = [(self.graph, findings)]
         if self.crossing:
             whole = self._gathered(())
             counts = whole.focus_counts | counts
             parts.append((whole.graph, whole.others))
-        notes = [*_notes(self.shapes), *self._unknown_properties()]
+        unknown = list(self._unknown_properties())
+        notes = [*_notes(self.shapes), *unknown]
         if self.crossing:
             across = ", ".join(shape_text(shape, self.shapes.names) for shape in self.crossing)
             notes.append(f"Checked on all subscribers at once, which takes more memory: {across}.")
-        return of_graph(parts, counts, _descriptions(self.shapes, graph), notes, "catalogue node")
+        described = _descriptions(self.shapes, self.graph)
+        aimless = self.shapes.idle or (self.shapes.triples and not self.shapes.targeting)
+        part = of_graph(parts, counts, described, notes, "catalogue node")
+        return replace(part, idle=bool(aimless or unknown))
 
     def would_violate(self, cases: Cases, offers: Sequence[Offer]) -> Bits:
         """For each offer, the rows where taking it would break a local constraint."""
@@ -171,15 +171,22 @@ class Validator:
                     yield self._reach.split(Shape("_:", str(property), (nested,), (target,)))[0]
 
     def _unknown_properties(self) -> Iterator[str]:
-        """A misspelt path has no values, and most constraints are met by having none."""
-        supplied, names = self._reach.supplied, self.shapes.names
-        known = {TYPE, *self.graph.properties(), *(supplied or ())}
+        """Notes on paths with no values anywhere, by which most constraints are met."""
+        if (supplied := self._reach.supplied) is None:
+            return
+        known, short = {TYPE, *self.graph.properties(), *supplied}, self.shapes.names.short
         paths = (p for s in model.within(*self.shapes.targeting) for p in model.properties(s.path))
-        for property in dict.fromkeys(paths) if supplied is not None else ():
-            standard = property.startswith("http://www.w3.org/")
-            if property not in known and property not in self.graph.codes and not standard:
-                near = suggest(names.short(property), map(names.short, known))
-                yield f"The shapes use {names.short(property)}, which the ontology lacks.{near}"
+        for property in dict.fromkeys(paths):
+            if property in known or property.startswith("http://www.w3.org/"):
+                continue
+            start = f"The shapes use {short(property)}"
+            if property not in self.graph.codes:
+                near = suggest(short(property), map(short, known))
+                yield f"{start}, which the ontology lacks.{near}"
+            elif narrower := [
+                short(p) for p in sorted(supplied) if property in self.graph.closure(p, _UNDER)
+            ]:
+                yield f"{start}, which has no values of its own. Name {listed(narrower)} instead."
 
 
 def validate_graph(shapes: Sequence[Triple], graph: Graph, names: Names) -> Part:
@@ -197,6 +204,7 @@ def _check_all(evaluation: Evaluation, shapes: list[Shape]) -> tuple[list[Result
 
 
 def delegating(shapes: ShapesGraph) -> list[Shape]:
+    """The shapes that pySHACL checks, in whole or in part."""
     used = model.within(*shapes.targeting)
     return [s for s in used if any(c.kind == model.DELEGATED for c in s.constraints)]
 

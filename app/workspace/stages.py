@@ -106,7 +106,7 @@ class Workspace(Knowledge):
             )
         if not kept:
             raise InputError("There are no subscribers. Check the source.", self.subscribers.source)
-        return f"{total}, {aside:,} set aside" + (" (see `ontomine validate`)" if aside else "")
+        return f"{total}, {aside:,} set aside{population.report.remark}"
 
     @cached_property
     def store(self) -> Store:

@@ -6,6 +6,7 @@ import pytest
 
 from ontomine.shapes import delegation
 from ontomine.shapes.report import Part, Report
+from ontomine.shapes.validator import delegating
 from tests.shapes.support import (
     NAMES,
     by_pyshacl,
@@ -48,7 +49,7 @@ def test_shapes_about_one_subscriber_never_need_the_whole_graph():
     for seed in range(40):
         validator = validator_for(random_shapes(random.Random(seed), crossing=False), [])
         assert not validator.crossing
-        assert not validator.slow_shapes
+        assert not delegating(validator.shapes)
 
 
 SLOW = {
@@ -76,4 +77,4 @@ def test_one_query_leaves_the_rest_of_its_shape_compiled():
     shapes = turtle(f":S sh:targetClass :Subscriber ; sh:class :Gold ; {SLOW['unique']} .")
     validator = validator_for(shapes, [])
     assert [constraint.kind for constraint in validator.local[0].constraints] == ["class"]
-    assert validator.slow_shapes == [NAMES.expand(":S")]
+    assert [shape.node for shape in delegating(validator.shapes)] == [NAMES.expand(":S")]

@@ -104,6 +104,27 @@ def test_a_misspelt_path_is_flagged(project, cli):
     assert ":aeg, which the ontology lacks. Did you mean :age?" in said
 
 
+def test_a_path_that_only_inference_would_fill_is_flagged(project, cli):
+    folder = project(["Basic,Video,30"], SHAPES.replace(":service", ":holds"))
+    with (folder / "ontology.ttl").open("a") as file:
+        file.write(":holds a owl:ObjectProperty . :service rdfs:subPropertyOf :holds .")
+    assert "no values of its own. Name :service" in cli("validate", folder).err
+
+
+@pytest.mark.parametrize(
+    ("shapes", "remark"),
+    [
+        (SHAPES, "0 set aside."),
+        (SHAPES.replace(":Subscriber", ":Subscribr"), "some shapes checked nothing (see"),
+        (SHAPES.replace(":age", ":aeg"), "some shapes checked nothing (see"),
+        ("@prefix sh: <https://www.w3.org/ns/shacl#> .\n" + SHAPES, "checked nothing (see"),
+        (":P sh:targetClass :Plan ; sh:path :price ; sh:minCount 1 .", "1 catalogue node with"),
+    ],
+)
+def test_mining_mentions_what_sets_nobody_aside_but_is_wrong(shapes, remark, project, cli):
+    assert remark in cli("mine", project(["Basic,Video,30"], shapes)).err
+
+
 def test_an_inconsistent_subscriber_fails_and_is_in_the_report(project, cli):
     folder = project(["Basic|Max,,30", "Max,,30"])
     assert "1 set aside" in cli("validate", folder, "-o", folder / "report.ttl", status=1).err
