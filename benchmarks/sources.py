@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from benchmarks.rules import options
 from ontomine.cases.baskets import read_context
 from ontomine.cases.ids import first_repeat, numbered_ids
 from ontomine.cases.settings import SubscriberSettings
@@ -20,11 +21,6 @@ from ontomine.ontology.loading import load
 from ontomine.ontology.reading import read_ontology
 from ontomine.store import files
 
-REFERENCE = (
-    "--min-support=0.001 --min-confidence=0.6 --max-length=3 --premise=behaviour"
-    " --conclusion=offers,features,interests --keep=all"
-)
-
 
 def run(bench):
     project, copy = bench.project(1_000_000), bench.folder()
@@ -32,8 +28,8 @@ def run(bench):
     _copy_with_csv(project, copy)
     _formats(bench, project, copy)
 
-    bench.command("mine", bench.project(1_000), *REFERENCE.split())  # compiles the kernels
-    from_parquet, from_csv = (bench.command("mine", p, *REFERENCE.split()) for p in (project, copy))
+    bench.command("mine", bench.project(1_000), *options())  # compiles the kernels
+    from_parquet, from_csv = (bench.command("mine", p, *options()) for p in (project, copy))
     ratio = f"{from_csv.seconds / from_parquet.seconds:.3g}× the time"
     bench.report(
         f"Reference job, {rows:,} rows", f"CSV {from_csv}; Parquet {from_parquet}; {ratio}"

@@ -47,8 +47,11 @@ def open_json(path: Path, settings: FormatSettings) -> Table:
 
 def _columns(rows: Sequence[dict[str, Any]], prefix: str = "") -> Iterator[tuple[str, pa.Array]]:
     """A nested object gives columns such as usage.calls."""
-    for key in dict.fromkeys(key for shape in dict.fromkeys(map(tuple, rows)) for key in shape):
-        cells = [row.get(key) for row in rows]
+    shapes = dict.fromkeys(map(tuple, rows))
+    keys = dict.fromkeys(key for shape in shapes for key in shape)
+    values = map(dict.values, rows) if len(shapes) == 1 else (map(row.get, keys) for row in rows)
+    cells: Sequence[Any]
+    for key, cells in zip(keys, zip(*values, strict=True), strict=True):
         if dict in set(map(type, cells)):
             yield from _columns([c if type(c) is dict else {} for c in cells], f"{prefix}{key}.")
             cells = [None if type(cell) is dict else cell for cell in cells]
