@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks, which are read whole."""
 
+import re
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -17,6 +18,7 @@ from ontomine.cases.settings import FormatSettings
 from ontomine.cases.spelling import fold
 
 MAX_WORKBOOK_BYTES = 2 << 30  # unpacked
+_DECIMAL_COMMA = re.compile(r"\s*-?\d[\d. ]*,(?!\d{3}\s*$)\d+\s*")
 
 
 def open_workbook(path: Path, settings: FormatSettings, key: str | None) -> Table:
@@ -42,7 +44,8 @@ def _sheet_column(cells: list[Any], settings: FormatSettings) -> pa.Array:
     """Numbers stay numbers. Among text, they are written as that text is."""
     if all(type(cell) in (int, float) or cell == "" for cell in cells):
         return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
-    if settings.decimal == ",":
+    commas = (isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in cells)
+    if settings.decimal == "," or (not settings.decimal and any(commas)):
         cells = [str(cell_text(c)).replace(".", ",") if isinstance(c, float) else c for c in cells]
     return text_column(cells)
 

@@ -7,6 +7,7 @@ from datetime import date
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from ontomine.base.errors import InputError, LimitError
@@ -189,3 +190,31 @@ def test_other_tables_are_read_with_the_same_tolerance(tmp_path):
     assert times.tolist() == ["2024-01-31T09", "2024-02-01T00"]
     with pytest.raises(InputError, match="line 5: Column 'Stars': 'NA' is no number"):
         read_table(path).numbers("stars")
+
+
+def test_a_number_cell_among_typed_decimal_commas_is_not_read_as_thousands(read, tmp_path):
+    frame = pd.DataFrame({"id": ["a", "b"], "fee": [1.125, "3,5"]})
+    frame.to_excel(tmp_path / "s.xlsx", index=False)
+    assert read(name="s.xlsx").records == {"a": {"fee=1.125"}, "b": {"fee=3.5"}}
+
+
+def test_too_many_columns_are_refused(read, monkeypatch):
+    monkeypatch.setattr("ontomine.cases.chunks.MAX_COLUMNS", 2)
+    with pytest.raises(InputError, match="The limit is 2 columns"):
+        read("id,fee,calls\na,1,2\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "message"),
+    [
+        ("s.xlsx", "workbooks.MAX_WORKBOOK_BYTES", "Save it as CSV"),
+        ("s.json", "json_rows.MAX_ARRAY_CHARACTERS", "Write it as JSON Lines"),
+    ],
+)
+def test_a_file_that_is_read_whole_has_a_limit(name, limit, message, read, tmp_path, monkeypatch):
+    frame = pd.DataFrame({"id": ["a"], "fee": [1]})
+    frame.to_excel(tmp_path / "s.xlsx", index=False)
+    frame.to_json(tmp_path / "s.json", orient="records")
+    monkeypatch.setattr(f"ontomine.cases.{limit}", 10)
+    with pytest.raises(InputError, match=message):
+        read(name=name)
