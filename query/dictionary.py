@@ -66,12 +66,7 @@ class Dictionary:
 
     def of_terms(self, terms: Sequence[Term]) -> Codes:
         if new := [term for term in terms if term not in self._written]:
-            texts = [str(to_oxigraph(term)) for term in new]
-            typed = [n for n, text in enumerate(texts) if text[0] == '"' and text[-1] == ">"]
-            respelt = Prologue({}).terms([texts[n] for n in typed]) if typed else []
-            for number, text in zip(typed, respelt, strict=True):
-                texts[number] = text
-            self._written.update(zip(new, self.codes(texts).tolist(), strict=True))
+            self._written.update(zip(new, self.codes(spellings(new)).tolist(), strict=True))
         return np.fromiter(map(self._written.__getitem__, terms), np.int64, len(terms))
 
     def of_cells(self, part: Cells, positions: Codes | None = None) -> Codes:
@@ -114,6 +109,15 @@ class Dictionary:
         named = ((naming.id(text.strip("<>")), text) for text in texts if text[0] != '"')
         wanted = {id: text for id, text in named if id is not None}
         return {wanted[id]: number for id, number in self.graph.numbers(wanted).items()}
+
+
+def spellings(terms: Sequence[Term]) -> list[str]:
+    """The N-Triples text of each term, as the store spells it."""
+    texts = [str(to_oxigraph(term)) for term in terms]
+    if typed := [n for n, text in enumerate(texts) if text[0] == '"' and text[-1] == ">"]:
+        for number, text in zip(typed, Prologue({}).terms([texts[n] for n in typed]), strict=True):
+            texts[number] = text
+    return texts
 
 
 def glue(*pieces: pa.Array | str) -> pa.Array:

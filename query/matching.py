@@ -14,7 +14,7 @@ from ontomine.cases import bits
 from ontomine.cases.cells import Cells, Terms
 from ontomine.query.algebra import Pattern, is_variable
 from ontomine.query.dictionary import Dictionary, node
-from ontomine.query.subscribers import GRAPH, SubscriberGraph, ones
+from ontomine.query.subscribers import GRAPH, SubscriberGraph, attributes_of, ones
 from ontomine.query.tables import Codes, Index, Table, coalesce, concatenate, expand, factorise
 
 SUBSCRIBERS = f"<{GRAPH}>"
@@ -191,7 +191,7 @@ class Matcher:
 
     def _one_row(self, number: int, predicates: dict[str, int], row: int) -> Table:
         """Value by value: for one subscriber, that costs less than an array a predicate."""
-        own = self.attribute_codes.take(self.graph.attributes_of(number, row)).tolist()
+        own = self.attribute_codes.take(attributes_of(self.graph.blocks[number], row)).tolist()
         facts, links, terms = [], [], []
         for predicate, code in predicates.items():
             if known := self._bit_columns.get(predicate):

@@ -4,11 +4,10 @@ A subscriber has its asserted facts, the links and classes that follow from them
 each attribute of the signature that is true of it, and the links that results add.
 """
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +16,12 @@ import pyarrow.compute as pc
 from ontomine.base.terms import MINE, TYPE, Term, Triple
 from ontomine.cases import bits
 from ontomine.cases.bits import Bits
-from ontomine.cases.cells import Cells, Terms
+from ontomine.cases.cells import Cells, Numbers, Terms
 from ontomine.cases.context import Block, Context
 from ontomine.cases.records import Cases
 from ontomine.ontology.signature import Role, Signature
+from ontomine.query.ids import IdIndex
+from ontomine.query.shelf import Shelved, mapped, shelve
 from ontomine.query.tables import Codes, Table, factorise
 from ontomine.store.embedded import graph_name
 
@@ -30,7 +31,14 @@ if TYPE_CHECKING:
 
 GRAPH = graph_name("subscribers")
 HAS = MINE + "has"
-KEPT_RECORDS = 8  # blocks, unless a server keeps them all
+KEPT_RECORDS = 8  # blocks
+
+
+class Loaded(NamedTuple):
+    """A block with the values of all predicates, apart from those in bit columns."""
+
+    block: Block
+    cells: dict[str, tuple[Cells, ...]]
 
 
 class SubscriberGraph:
@@ -43,7 +51,8 @@ class SubscriberGraph:
         self._classes = source.classes if source else frozenset()
         self._supplied = source.properties if source else frozenset()
         self._records = lru_cache(KEPT_RECORDS)(self._read)
-        self._order: Codes | None = None  # of the ids, once it pays to sort them
+        self._loaded: list[Loaded] = []
+        self.index: IdIndex | None = None  # once it pays to sort the ids
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -95,17 +104,12 @@ class SubscriberGraph:
 
     def numbers(self, ids: Collection[str]) -> dict[str, int]:
         """The number of each id that is a subscriber's."""
-        if self._order is not None and len(ids) < 100:
-            order = self._order
-            places = (bisect_left(order, id, key=lambda n: self.ids[n].as_py()) for id in ids)
-            nearest = [int(order[place]) for place in places if place < len(order)]
-            found = [number for number in nearest if self.ids[number].as_py() in ids]
-        elif len(ids) > 1:
-            wanted = pa.array(list(ids), pa.string())
-            found = pc.indices_nonzero(pc.is_in(self.ids, wanted)).to_pylist()
-        else:
-            found = [pc.index(self.ids, id).as_py() for id in ids]
-        return {self.ids[number].as_py(): number for number in found if number >= 0}
+        if self.index and len(ids) < 100:
+            return {id: number for id in ids if (number := self.index.number(id)) >= 0}
+        if len(ids) < 2:
+            return {id: number for id in ids if (number := pc.index(self.ids, id).as_py()) >= 0}
+        found = pc.indices_nonzero(pc.is_in(self.ids, pa.array(list(ids), pa.string())))
+        return dict(zip(self.ids.take(found).to_pylist(), found.to_pylist(), strict=True))
 
     def by_block(self, table: Table, subjects: Codes) -> Iterator[tuple[int, Table, Codes]]:
         """Each block that has some of the subjects, with their part of the table and their rows."""
@@ -121,6 +125,8 @@ class SubscriberGraph:
 
     def cells(self, number: int, predicate: str) -> tuple[Cells, ...]:
         """A block's values of a predicate, apart from those in bit columns."""
+        if self._loaded:
+            return self._loaded[number].cells.get(predicate, ())
         if predicate in self.blocks[number].derived:
             return (self.blocks[number].derived[predicate],)
         if not (self.other_classes if predicate == TYPE else predicate in self._recorded):
@@ -130,21 +136,25 @@ class SubscriberGraph:
             known[predicate] = self._values(cases, predicate)
         return known[predicate]
 
-    def attributes_of(self, number: int, row: int) -> Codes:
-        """Those that are true of one row of a block."""
-        word = self.blocks[number].true[:, row >> 6].view(np.int64)
-        return np.flatnonzero(word >> (row & 63) & 1)
-
     def values_of(self, number: int, row: int, predicate: str) -> list[Term]:
         return [part.term(at) for part in self.cells(number, predicate) for at in part.span(row)]
 
-    def keep_in_memory(self) -> None:
-        """Read every record now, so that answers are quick and outlast a change to the files."""
-        self._records = lru_cache(None)(self._read)
-        self._order = np.asarray(pc.sort_indices(self.ids), np.int64)
-        for number in range(len(self.blocks)):
-            for predicate in self.predicates:
-                self.cells(number, predicate)
+    def move_to(self, file: int) -> tuple[Shelved[IdIndex], list[Shelved[Loaded]]]:
+        """Read every record now, so that answers are quick and outlast a change to the inputs."""
+        recorded = sorted(self._recorded - {TYPE} | ({TYPE} if self.other_classes else set()))
+        blocks = []
+        for block in self.population.blocks:
+            cases = block.cases()
+            cells = {p: tuple(map(_narrowed, self._values(cases, p))) for p in recorded}
+            cells |= {link: (part,) for link, part in block.derived.items()}
+            blocks.append(shelve(Loaded(replace(block, read_cases=None), cells), file))
+        memory = mapped(file) if blocks else memoryview(b"")
+        self._loaded = [block.open(memory) for block in blocks]
+        self.blocks = [each.block for each in self._loaded]
+        index = shelve(IdIndex.of(self.ids, self.starts), file)
+        self.index = index.open(mapped(file))
+        self.ids = self.index.ids
+        return index, blocks
 
     def columns(self, only: Collection[str] = ()) -> Iterator[tuple[Block, str, Terms]]:
         """The whole graph, a block and a predicate at a time."""
@@ -180,6 +190,20 @@ class SubscriberGraph:
         if self.reasoner and predicate in self.reasoner.linked:
             return self.reasoner.links(cases, [predicate]).get(predicate, parts)
         return parts
+
+
+def attributes_of(block: Block, row: int) -> list[int]:
+    """Those that are true of one row."""
+    found: list[int] = (block.true[:, row >> 6] & (1 << (row & 63))).nonzero()[0].tolist()
+    return found
+
+
+def _narrowed(part: Cells) -> Cells:
+    values = part.values
+    if isinstance(part, Numbers) and values.dtype.kind == "i":
+        fits = values.min(initial=0) >= -(1 << 15) and values.max(initial=0) < 1 << 15
+        return replace(part, values=values.astype(np.int16)) if fits else part
+    return part
 
 
 def as_terms(part: Cells) -> Terms:

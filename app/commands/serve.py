@@ -45,22 +45,28 @@ def _version(work: Workspace) -> object:
     return manifest.stat().st_mtime_ns if manifest.exists() else None
 
 
-def snapshot(definition: Path | Mapping[str, Any], folder: Path, results: Path) -> Snapshot:
+def snapshot(
+    definition: Path | Mapping[str, Any], folder: Path, results: Path, file: int
+) -> Snapshot:
     """The project as it is now, with all results. This runs in a process of its own."""
     from ontomine.commands.mine import published_rules
     from ontomine.commands.query import with_results
     from ontomine.commands.recommend import project_recommendations, published_settings
     from ontomine.commands.report import project_report
+    from ontomine.query.lookup import Served
     from ontomine.server.snapshot import Snapshot
     from ontomine.workspace.stages import Workspace
 
     work = Workspace(definition, folder, results)
     dataset = with_results(work)
+    served = Served.of(dataset, file)
     mined = published_rules(work) if dataset.reasoner else None
     offered = mined and work.signature.offers
     found = project_recommendations(work, published_settings(work)) if offered else None
     page = project_report(work, mined, found, samples=True).served(dataset)
-    loaded = Snapshot(dataset, found.parquet if found else None, partial(_explain, work), page)
+    loaded = Snapshot(
+        dataset, served, found.parquet if found else None, partial(_explain, work), page
+    )
     loaded.warm()
     work.inputs.check_steady()
     return loaded

@@ -3,22 +3,29 @@
 import base64
 import ipaddress
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 TOKEN_VARIABLE = "ONTOMINE_TOKEN"
-_HEADERS = {
-    "X-Content-Type-Options": "nosniff",
-    "X-Frame-Options": "DENY",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
+HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
+Headers = dict[str, str]
 
 
+def header_values(given: Iterable[tuple[bytes, bytes]]) -> Headers:
+    """The values of a repeated header are joined, so two hosts or tokens are a wrong one."""
+    found: Headers = {}
+    for raw_name, raw_value in given:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        found[name] = f"{found[name]},{value}" if name in found else value
+    return found
+
+
+@lru_cache(16)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -32,8 +39,7 @@ class Access:
     hosts: tuple[str, ...] | None = ()  # beside the loopback names; None is any
     origins: tuple[str, ...] = ()
 
-    def refusal(self, scope: Scope) -> Response | None:
-        headers = Headers(scope=scope)
+    def refusal(self, headers: Headers) -> Response | None:
         if not self._knows(headers.get("host", "")):
             remedy = "Use localhost, or start it with --allow-host."
             return PlainTextResponse(f"The server does not go by that name. {remedy}\n", 403)
@@ -51,7 +57,9 @@ class Access:
             name = urlsplit("//" + host).hostname or ""
         except ValueError:
             return False
-        return self.hosts is None or ("@" not in host and (is_loopback(name) or name in self.hosts))
+        return self.hosts is None or (
+            "@" not in host and "," not in host and (is_loopback(name) or name in self.hosts)
+        )
 
     def _is_foreign(self, headers: Headers) -> bool:
         if origin := headers.get("origin"):
@@ -81,9 +89,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
+                message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        await (self.access.refusal(scope) or self.app)(scope, receive, send_with_headers)
+        refusal = self.access.refusal(header_values(scope["headers"]))
+        await (refusal or self.app)(scope, receive, send_with_headers)

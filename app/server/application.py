@@ -7,6 +7,7 @@ from contextlib import suppress
 from operator import attrgetter
 
 import uvicorn
+import uvloop
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -20,6 +21,7 @@ from ontomine.base.progress import log
 from ontomine.server import api, protocol
 from ontomine.server.access import TOKEN_VARIABLE, Access, Guard, is_loopback
 from ontomine.server.asking import ask
+from ontomine.server.connection import Connection
 from ontomine.server.errors import STATUS
 from ontomine.server.pool import Pool
 
@@ -36,7 +38,8 @@ def routes() -> list[BaseRoute]:
 
 
 async def _workbench(request: Request) -> Response:
-    return HTMLResponse(await ask(request, attrgetter("page")))
+    headers = {"X-Frame-Options": "DENY", "Referrer-Policy": "same-origin"}
+    return HTMLResponse(await ask(request, attrgetter("page")), headers=headers)
 
 
 def application(pool: Pool, access: Access) -> Starlette:
@@ -51,7 +54,7 @@ def application(pool: Pool, access: Access) -> Starlette:
         middleware=[*([cors] if access.origins else []), Middleware(Guard, access)],
         exception_handlers=dict.fromkeys([OntomineError, HTTPException], _refusal),
     )
-    app.state.pool = pool
+    app.state.pool, app.state.access = pool, access
     return app
 
 
@@ -103,6 +106,8 @@ def serve(listener: socket.socket, pool: Pool, access: Access) -> None:
     host, port = listener.getsockname()[:2]
     config = uvicorn.Config(
         application(pool, access),
+        http=Connection,
+        access_log=False,
         lifespan="off",
         ws="none",
         log_level="warning",
@@ -117,4 +122,4 @@ def serve(listener: socket.socket, pool: Pool, access: Access) -> None:
             await uvicorn.Server(config).serve([listener])
 
     with listener, suppress(KeyboardInterrupt):
-        asyncio.run(run())
+        uvloop.run(run())

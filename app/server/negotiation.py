@@ -1,6 +1,7 @@
 """Choosing the format of an answer (https://www.rfc-editor.org/rfc/rfc9110#name-accept)."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import pyoxigraph as ox
@@ -27,8 +28,10 @@ GRAPH_FORMATS: dict[str, Any] = {
 }
 
 
-def negotiate(accept: str, formats: dict[str, Any]) -> tuple[str, Any]:
+@lru_cache(16)
+def negotiate(accept: str, is_graph: bool) -> tuple[str, Any]:
     """The media type that the client likes best, with its format."""
+    formats = GRAPH_FORMATS if is_graph else RESULT_FORMATS
     liking: dict[str, tuple[float, int]] = {}
     for place, entry in enumerate((accept.strip() or "*/*").lower().split(",")):
         weight = re.search(r";\s*q\s*=\s*([01](?:\.\d*)?|\.\d+)", entry)

@@ -7,14 +7,15 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from ontomine.base.errors import InputError, OntomineError
 from ontomine.base.partitions import thread_count
 from ontomine.base.progress import log
+from ontomine.query.lookup import Lookups
 from ontomine.server.errors import StoppedError
 from ontomine.server.worker import LENGTH, framed
 
@@ -26,12 +27,43 @@ PATIENCE = 1.0  # seconds, after which a job gives way to quicker ones
 POLL = 0.5  # seconds between looks for a new run
 
 
-@dataclass
-class _Worker:
-    reader: asyncio.StreamReader
-    writer: asyncio.StreamWriter
-    pid: int
-    slowed: bool = False
+Departure = Callable[[], Coroutine[Any, Any, None]]  # returns when the client has left
+
+
+class _Line(asyncio.Protocol):
+    """To another process. Unlike a stream, it can be waited for without a task."""
+
+    transport: Any
+    pid, slowed = 0, False  # of a worker
+
+    def __init__(self) -> None:
+        self.received = bytearray()
+        self.reply: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+
+    @staticmethod
+    async def over(connected: socket.socket) -> "_Line":
+        loop = asyncio.get_running_loop()
+        transport, line = await loop.create_unix_connection(_Line, sock=connected)
+        line.transport = transport
+        return line
+
+    def send(self, job: object) -> None:
+        self.reply = self.reply.get_loop().create_future()
+        self.transport.write(framed(job))
+
+    def data_received(self, data: bytes) -> None:
+        self.received += data
+        size = len(self.received) - LENGTH.size
+        if size >= 0 and (size,) == LENGTH.unpack_from(self.received):
+            self._settle(pickle.loads(memoryview(self.received)[LENGTH.size :]))
+            self.received = bytearray()
+
+    def connection_lost(self, _: Exception | None) -> None:
+        self._settle(StoppedError("This was stopped, most likely for lack of memory."))
+
+    def _settle(self, outcome: object) -> None:
+        if not self.reply.done():
+            self.reply.set_result(outcome)
 
     def give_way(self) -> None:
         self.slowed = True
@@ -39,15 +71,16 @@ class _Worker:
             os.setpriority(os.PRIO_PROCESS, self.pid, 19)
 
     def end(self) -> None:
-        if not self.reader.at_eof():  # else it is dead, and its number may be another's
+        if not self.transport.is_closing():  # else it is dead, and its number may be another's
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
-        self.writer.close()
+        self.transport.close()
 
 
-async def _receive(reader: asyncio.StreamReader) -> Any:
-    (length,) = LENGTH.unpack(await reader.readexactly(LENGTH.size))
-    return pickle.loads(await reader.readexactly(length))
+def _value(outcome: Any) -> Any:
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
 
 
 class _Run:
@@ -55,49 +88,49 @@ class _Run:
 
     def __init__(self, load: bytes) -> None:
         self.control, theirs = socket.socketpair()
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115  # for the subscribers, until `close`
         program = "from ontomine.server.worker import main; main()"
+        shared = [theirs.fileno(), self.file.fileno()]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", program, str(theirs.fileno())],
+                [sys.executable, "-P", "-c", program, *map(str, shared)],
                 stdin=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
+                pass_fds=shared,
                 start_new_session=True,
             )
         assert self.process.stdin
         with suppress(BrokenPipeError), self.process.stdin as pipe:
             pipe.write(load)
-        self.idle: list[_Worker] = []
+        self.idle: list[_Line] = []
         self.busy = 0
 
     async def loaded(self) -> "_Run":
-        reader, writer = await asyncio.open_unix_connection(sock=self.control.dup())
+        line = await _Line.over(self.control.dup())
         try:
-            if failure := await _receive(reader):
-                raise failure
-        except BaseException as error:
+            self.lookups = Lookups(_value(await line.reply), self.file.fileno())
+        except BaseException:
             self.close()
-            if isinstance(error, asyncio.IncompleteReadError | ConnectionError):
-                raise StoppedError("Loading ended early, perhaps for lack of memory.") from None
             raise
         finally:
-            writer.close()
+            line.transport.close()
         return self
 
-    async def worker(self) -> _Worker:
+    async def worker(self) -> _Line:
         while self.idle:
-            if not (worker := self.idle.pop()).reader.at_eof():
+            if not (worker := self.idle.pop()).transport.is_closing():
                 return worker
-            worker.end()
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs, suppress(ConnectionError):  # then the line ends, and says so
             socket.send_fds(self.control, [b"."], [theirs.fileno()])
-        reader, writer = await asyncio.open_unix_connection(sock=ours, limit=1 << 22)
-        return _Worker(reader, writer, await _receive(reader))
+        worker = await _Line.over(ours)
+        worker.pid = _value(await worker.reply)
+        return worker
 
     def close(self) -> None:
         for worker in self.idle:
-            worker.writer.close()
+            worker.transport.close()
         self.control.close()
+        self.file.close()
         if self.process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
@@ -105,10 +138,13 @@ class _Run:
 
 
 class Pool:
-    """`load` gives what jobs work on. It is called again whenever `version` changes."""
+    """`load` gives the Snapshot that jobs work on, with its subscribers in the file it is given.
+
+    It is called again whenever `version` changes.
+    """
 
     def __init__(
-        self, load: Callable[[], object], version: Callable[[], object], timeout: float
+        self, load: Callable[[int], object], version: Callable[[], object], timeout: float
     ) -> None:
         try:
             self._load = pickle.dumps(load)
@@ -130,51 +166,46 @@ class Pool:
         for run in self._runs:
             run.close()
 
-    async def run(self, job: Callable[[Any], T]) -> T:
+    @property
+    def lookups(self) -> Lookups:
+        return self._runs[-1].lookups
+
+    async def run(self, job: Callable[[Any], T], departure: Departure) -> T:
         """The job has to pickle, as a module's function or a partial of one does."""
+        async with self._turns:
+            worker, run = None, self._runs[-1]
+            run.busy += 1
+            try:
+                # A new worker costs more than a quick job does, so a crowd of those shares a few.
+                async with self._cores:
+                    worker = await run.worker()
+                    worker.send(job)
+                    await asyncio.wait([worker.reply], timeout=min(QUICK, self.timeout))
+                if not worker.reply.done():
+                    await self._await_slow(worker, departure)
+                outcome: T = _value(worker.reply.result())
+                return outcome
+            finally:
+                run.busy -= 1
+                if worker and worker.reply.done() and not worker.slowed:
+                    run.idle.append(worker)
+                elif worker:
+                    worker.end()
+
+    async def _await_slow(self, worker: _Line, departure: Departure) -> None:
+        timer = asyncio.get_running_loop().call_later(PATIENCE, worker.give_way)
+        leaving = asyncio.create_task(departure())
         try:
-            async with self._turns, self._core(), asyncio.timeout(self.timeout):
-                outcome: T = await self._ask(self._runs[-1], job)
-        except TimeoutError:
+            ends = [worker.reply, leaving]
+            await asyncio.wait(ends, timeout=self.timeout - QUICK, return_when="FIRST_COMPLETED")
+        finally:
+            timer.cancel()
+            leaving.cancel()
+        if not worker.reply.done():
             raise StoppedError(
                 f"This was stopped after {self.timeout:g} s. Ask for less, use `ontomine query`, "
                 "or start the server with a longer --timeout."
-            ) from None
-        except (asyncio.IncompleteReadError, ConnectionError):
-            message = "This was stopped, most likely for lack of memory. Ask for less."
-            raise StoppedError(message) from None
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
-
-    @asynccontextmanager
-    async def _core(self) -> AsyncIterator[None]:
-        """A new worker costs more than a quick job does, so a crowd of those shares a few."""
-        await self._cores.acquire()
-        turn = asyncio.create_task(asyncio.sleep(QUICK))
-        turn.add_done_callback(lambda _: self._cores.release())
-        try:
-            yield
-        finally:
-            turn.cancel()
-
-    async def _ask(self, run: _Run, job: object) -> Any:
-        run.busy += 1
-        try:
-            worker, answered = await run.worker(), False
-            timer = asyncio.get_running_loop().call_later(PATIENCE, worker.give_way)
-            try:
-                worker.writer.write(framed(job))
-                outcome, answered = await _receive(worker.reader), True
-                return outcome
-            finally:
-                timer.cancel()
-                if answered and not worker.slowed:
-                    run.idle.append(worker)
-                else:
-                    worker.end()
-        finally:
-            run.busy -= 1
+            )
 
     async def _watch(self, seen: object) -> None:
         while True:

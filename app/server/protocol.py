@@ -13,7 +13,10 @@ from starlette.responses import Response
 
 from ontomine.base.errors import InputError
 from ontomine.query.algebra import Scope
+from ontomine.query.answers import Bounded
+from ontomine.query.lookup import Lookups
 from ontomine.server.asking import ask
+from ontomine.server.errors import NotAcceptableError
 from ontomine.server.negotiation import GRAPH_FORMATS, RESULT_FORMATS, negotiate
 
 if TYPE_CHECKING:
@@ -35,13 +38,24 @@ async def sparql(request: Request) -> Response:
     if "update" in given:
         raise HTTPException(403, _READ_ONLY)
     if request.method != "POST" and not given:
-        job = partial(_description, endpoint, accept)
+        found = await ask(request, partial(_description, endpoint, accept))
     elif len(given.get("query", ())) == 1:
-        job = partial(_answer, given["query"][0], _scope(given), endpoint, accept)
+        text, scope = given["query"][0], _scope(given)
+        quick = None if scope else looked_up(request.app.state.pool.lookups, text, accept)
+        found = quick or await ask(request, partial(_answer, text, scope, endpoint, accept))
     else:
         raise InputError("Send exactly one `query` parameter.")
-    body, media_type = await ask(request, job)
-    return Response(body, media_type=media_type, headers={"Vary": "Accept"})
+    return Response(found[0], media_type=found[1], headers={"Vary": "Accept"})
+
+
+def looked_up(lookups: Lookups, text: str, accept: str) -> tuple[bytes, str] | None:
+    """The answer and its media type, if the query needs no worker."""
+    try:
+        media_type, format = negotiate(accept, False)
+    except NotAcceptableError:
+        return None
+    body = lookups.answer(text, format)
+    return None if body is None else (body, media_type)
 
 
 async def _parameters(request: Request) -> dict[str, list[str]]:
@@ -71,7 +85,8 @@ async def _body(request: Request) -> bytes:
 
 
 def _endpoint(request: Request) -> str:
-    return _iri(str(request.url.replace(query="")))[1:-1]
+    host = request.headers.get("host", "localhost")
+    return _iri(f"{request.scope['scheme']}://{host}{request.scope['path']}")[1:-1]
 
 
 def _scope(given: dict[str, list[str]]) -> Scope | None:
@@ -92,19 +107,16 @@ def _iri(text: str) -> str:
 def _answer(
     text: str, scope: Scope | None, base: str, accept: str, snapshot: Snapshot
 ) -> tuple[bytes, str]:
-    from ontomine.query.answers import Bounded
-
     dataset = snapshot.dataset
     query = dataset.parse(text, scope, base)
-    formats = RESULT_FORMATS if query.form in ("SELECT", "ASK") else GRAPH_FORMATS
-    media_type, format = negotiate(accept, formats)
+    media_type, format = negotiate(accept, query.form in ("CONSTRUCT", "DESCRIBE"))
     dataset.query(query).write(body := Bounded(MAX_RESPONSE), format, dict(dataset.names.prefixes))
     return body.getvalue(), media_type
 
 
 def _description(endpoint: str, accept: str, snapshot: Snapshot) -> tuple[bytes, str]:
     """https://www.w3.org/TR/sparql11-service-description/"""
-    media_type, format = negotiate(accept, GRAPH_FORMATS)
+    media_type, format = negotiate(accept, is_graph=True)
     formats = dict.fromkeys([*RESULT_FORMATS.values(), *GRAPH_FORMATS.values()])
     graphs = (f"[ a sd:NamedGraph ; sd:name <{name}> ]" for name in snapshot.dataset.graphs())
     prefixes = {"sd": "http://www.w3.org/ns/sparql-service-description#"}

@@ -9,14 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyoxigraph as ox
 
 from ontomine.base.errors import InputError, OntomineError
 from ontomine.base.terms import LABEL, TYPE, Literal
+from ontomine.query.lookup import Served
 from ontomine.query.reach import RECOMMENDED
+from ontomine.query.subscribers import attributes_of
 from ontomine.server.errors import NotFoundError
 from ontomine.workbench.rules import described
 
@@ -31,13 +32,13 @@ _WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(
 @dataclass(frozen=True)
 class Snapshot:
     dataset: Dataset
+    served: Served  # goes to the server's own process
     recommendations_file: Path | None
     explain: Callable[..., Result]  # the command, on this run's project
     page: str  # the workbench
 
     def warm(self) -> None:
         """Do now, once, what each worker would otherwise do at its first request."""
-        self.dataset.subscribers.keep_in_memory()
         for query in _WARMING:
             self.dataset.query(query).to_arrow(self.dataset.names)
         if self._recommendations.num_rows:
@@ -46,13 +47,11 @@ class Snapshot:
 
     def locate(self, id: str) -> tuple[int, int]:
         """The subscriber's block and row."""
-        graph = self.dataset.subscribers
-        number = graph.numbers([id]).get(id)
-        if number is None:
+        index = self.dataset.subscribers.index
+        if not (place := index and index.locate(id)):
             remedy = "`ontomine validate` lists those that were set aside."
             raise NotFoundError(f"There is no subscriber with the id '{id}'. {remedy}")
-        block = int(np.searchsorted(graph.starts, number, "right")) - 1
-        return block, number - int(graph.starts[block])
+        return place
 
     def recommendations(self, id: str) -> list[dict[str, Any]]:
         """The subscriber's rows of the run's table, which is in the order of the subscribers."""
@@ -71,7 +70,7 @@ class Snapshot:
         """The attributes that are true of the subscriber, and the values of their record."""
         block, row = self.locate(id)
         graph, names = self.dataset.subscribers, self.dataset.names
-        true = (graph.population.attributes[a] for a in graph.attributes_of(block, row))
+        true = (graph.population.attributes[a] for a in attributes_of(graph.blocks[block], row))
         values = [
             {
                 "term": names.short(property),

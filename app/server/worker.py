@@ -37,12 +37,12 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     control = socket.socket(fileno=int(sys.argv[1]))
-    snapshot = _attempt(pickle.load(sys.stdin.buffer))
+    snapshot = _attempt(partial(pickle.load(sys.stdin.buffer), int(sys.argv[2])))
     failed = isinstance(snapshot, Exception)
     gc.freeze()  # collecting would copy the shared pages into every worker
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with suppress(ConnectionError):
-        control.sendall(framed(snapshot if failed else None))
+        control.sendall(framed(snapshot if failed else snapshot.served))
         while not failed and (received := socket.recv_fds(control, 1, 1)[1]):
             with socket.socket(fileno=received[0]) as line:
                 if os.fork() == 0:
@@ -64,7 +64,7 @@ def _work(line: socket.socket, snapshot: Any) -> None:
             line.sendall(framed(_attempt(partial(job, snapshot))))
 
 
-def _attempt(work: Callable[[], object]) -> object:
+def _attempt(work: Callable[[], object]) -> Any:
     try:
         with as_input_errors():
             return work()

@@ -50,13 +50,15 @@ def serve_protocol_graphs(folder):
     application.serve(application.listen("127.0.0.1", 0), workers, application.Access())
 
 
-def _protocol_graphs(folder):
+def _protocol_graphs(folder, file):
     from ontomine.base.terms import Names
     from ontomine.query.dataset import Dataset
+    from ontomine.query.lookup import Served
     from ontomine.server.snapshot import Snapshot
     from ontomine.store import embedded, files
 
     store = embedded.Store()
     for number in (1, 2, 3):
         store.add(GRAPHS.format(number), files.parse(folder / f"data{number}.nt").triples)
-    return Snapshot(Dataset.without_subscribers(store, Names()), None, None, "")
+    dataset = Dataset.without_subscribers(store, Names())
+    return Snapshot(dataset, Served.of(dataset, file), None, None, "")

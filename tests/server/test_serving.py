@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from tests.query.graphs import NS, write_project
 from tests.server.running import serving
 
 PLANS = "SELECT ?plan { ?plan a :Plan } ORDER BY ?plan"
+FACTS = "SELECT * { :s1 ?p ?o }"  # needs no worker
 RULES = "SELECT (COUNT(*) AS ?n) { ?rule a mine:Rule }"
 # Oxigraph evaluates this one by itself, and cannot be interrupted.
 RUNAWAY = (
@@ -164,13 +166,48 @@ def test_other_names_and_sites_are_refused(client):
         {"sec-fetch-site": "cross-site", "sec-fetch-dest": "script"},
     ):
         assert ask(client, PLANS, **headers).status_code == 403
+        assert ask(client, FACTS, **headers).status_code == 403
+
+
+@pytest.mark.parametrize("accept", ["*/*", "text/csv", "application/sparql-results+xml"])
+def test_a_look_up_is_the_same_by_every_way(client, accept):
+    def seen(response):
+        headers = map(response.headers.get, ("content-type", "cache-control"))
+        return *headers, sorted(re.split(r'\n|<result>|</results>|,?\{"o"|\]', response.text))
+
+    posted = client.post("/sparql", data={"query": FACTS}, headers={"accept": accept})
+    by_a_worker = ask(client, FACTS + " LIMIT 1000", accept=accept)
+    assert seen(ask(client, FACTS, accept=accept)) == seen(posted) == seen(by_a_worker)
+
+
+def exchange(client, request):
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60) as line:
+        line.sendall(request)
+        return line.makefile("rb").read()
+
+
+def test_requests_in_one_packet_are_answered_in_order(client):
+    queries = [FACTS, "ASK {}", "SELECT ?last { :s1 :speed ?last }", "ASK {}"]
+    heads = [f"GET /sparql?query={quote(q)} HTTP/1.1\r\nHost: localhost\r\n" for q in queries]
+    answers = exchange(client, "\r\n".join(heads).encode() + b"Connection: close\r\n\r\n")
+    assert re.findall(rb'"vars":\["(\w+)|"boolean"', answers) == [b"o", b"", b"last", b""]
+
+
+def test_an_offer_of_http_2_is_ignored(client):
+    headers = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": ""}
+    assert len(column(client.post("/sparql", data={"query": PLANS}, headers=headers))) == 3
+
+
+def test_endless_headers_are_cut_off(client):
+    with pytest.raises(ConnectionError):
+        exchange(client, b"GET / HTTP/1.1\r\nX: " + b"x" * (40 << 20))
 
 
 def test_a_token_and_the_names_and_sites_that_were_allowed(tmp_path):
     (write_project(tmp_path) / "ontomine.toml").write_text('ontology = ["ontology.ttl"]')
     options = ("--allow-origin", "https://example.org", "--allow-host", "mine.example.org")
     with serving(tmp_path, *options, token=TOKEN) as client:
-        assert ask(client, PLANS).status_code == 401
+        assert ask(client, PLANS).status_code == ask(client, FACTS).status_code == 401
         assert ask(client, PLANS, authorization="Bearer wrong").status_code == 401
         assert client.get("/sparql", auth=("anyone", TOKEN)).status_code == 200
         client.headers["authorization"] = f"Bearer {TOKEN}"
@@ -211,7 +248,9 @@ def test_a_runaway_query_is_stopped_while_twenty_clients_are_answered(client):
 
 def test_a_new_run_is_picked_up_and_nothing_outlives_the_server(tmp_path):
     project = Project.open(write_project(tmp_path))
-    with serving(tmp_path) as client:
+    with serving(tmp_path, token=TOKEN) as client:
+        assert ask(client, FACTS).status_code == 401
+        client.headers["authorization"] = f"Bearer {TOKEN}"
         before = column(ask(client, RULES))
         write_project(tmp_path, 60)
         assert len(column(ask(client, "SELECT ?s { ?s :speed [] }"))) == 40
@@ -222,4 +261,5 @@ def test_a_new_run_is_picked_up_and_nothing_outlives_the_server(tmp_path):
             time.sleep(0.1)
         assert now == after != before
         assert len(column(ask(client, "SELECT ?s { ?s :speed [] }"))) == 60
+        assert len(column(ask(client, "SELECT * { :s59 :speed ?speed }"))) == 1
         os.kill(client.process.pid, 9)  # its log ends only when every process that shares it has
