@@ -23,11 +23,20 @@ class Logic:
 
     def follows(self, premise: list[int]) -> set[int]:
         """The attributes that everyone with these has."""
+        return self.follows_each([premise])[0]
+
+    def follows_each(self, premises: list[list[int]]) -> list[set[int]]:
+        """Many at once cost little more than one."""
         if self.reasoner is None:
-            return set(premise)
-        iris = {self.context.attributes[a].iri for a in premise} & self._known
-        index = self.context.index
-        return {*premise, *(index[iri] for iri in self.reasoner.consequences(iris) if iri in index)}
+            return list(map(set, premises))
+        attributes, index = self.context.attributes, self.context.index
+        asked = ({attributes[a].iri for a in premise} & self._known for premise in premises)
+        return [
+            {*premise, *(index[iri] for iri in found if iri in index)}
+            for premise, found in zip(
+                premises, self.reasoner.consequences_of_each(asked), strict=True
+            )
+        ]
 
     def entails(self, narrow: NDArray[np.int32], wide: NDArray[np.int32]) -> Mask:
         """Pair by pair, with broadcasting. Padding entails nothing, and nothing entails it."""

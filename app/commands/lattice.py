@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from ontomine.workspace.stages import Workspace
 
-MinSupport = Annotated[float | None, "The least support, 0 to 1 [0.05, and 0 with --input]."]
+MinSupport = Annotated[float | None, "The least support, 0 to 1 [0.05 or more; 0 with --input]."]
 Attributes = Annotated[
     "str | Sequence[str] | None", "Attributes, or roles such as offers,features [all]."
 ]

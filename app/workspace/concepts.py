@@ -56,8 +56,8 @@ def implications(work: Workspace, input: Given, query: Given, options: Mapping[s
         subject = _subject(work, input, query, settings)
         if input is not None:
             return BasisReport(subject, settings)
-        axioms = Axioms(work.ontology, work.stated, work.signature, work.subscriber_class)
-        return BasisReport(subject, settings, work.reasoner, axioms)
+        axioms = Axioms(work.reasoner, work.stated, work.subscriber_class)
+        return BasisReport(subject, settings, axioms)
 
     def write_candidates(report: BasisReport, path: Path) -> None:
         files.write(path, report.candidate_triples(), work.names.prefixes)
@@ -74,7 +74,8 @@ def _write_svg(report: LatticeReport, path: Path) -> None:
 
 def _key(work: Workspace, query: Given, settings: ImplicationSettings) -> object:
     text = None if query is None else work.query_text(query)
-    return [settings.model_dump(mode="json"), text, work.settings.validation.model_dump()]
+    own = [settings.model_dump(mode="json"), settings.support_given]
+    return [own, text, work.settings.validation.model_dump()]
 
 
 def _subject(work: Workspace, input: Given, query: Given, settings: ImplicationSettings) -> Subject:

@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ontomine.base import xsd
 from ontomine.base.terms import MINE, OWL, RDFS, TYPE, Literal, Triple
 from ontomine.mining.logic import Logic
 from ontomine.ontology import axioms as owl
 from ontomine.ontology.model import Ontology
-from ontomine.ontology.signature import Role, Signature
 from ontomine.ontology.walk import entities
 from ontomine.ontology.writing import AxiomWriter, entities_by_kind
 from ontomine.store.embedded import graph_name
+
+if TYPE_CHECKING:
+    from ontomine.reasoning.reasoner import Reasoner
+
+Sets = list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -24,64 +29,65 @@ class Candidate:
     count: int
 
 
-def candidate(
-    premise: Sequence[int], conclusion: Sequence[int], count: int, logic: Logic
-) -> Candidate | None:
-    """None if the ontology entails the implication."""
-    entailed = logic.follows(list(premise))
-    new = [attribute for attribute in conclusion if attribute not in entailed]
-    if not new:
-        return None
-    needed = _irredundant(premise, [], logic)
-    return Candidate(needed, _irredundant(new, needed, logic) if count else (), count)
+def candidates(
+    premises: Sets, conclusions: Sets, counts: Sequence[int], logic: Logic
+) -> list[Candidate | None]:
+    """For each implication; None where the ontology entails it."""
+    entailed = logic.follows_each(premises)
+    new = {
+        n: left
+        for n, conclusion in enumerate(conclusions)
+        if (left := [attribute for attribute in conclusion if attribute not in entailed[n]])
+    }
+    needed = _irredundant([premises[n] for n in new], [[]] * len(new), logic)
+    said = _irredundant([left if counts[n] else [] for n, left in new.items()], needed, logic)
+    found: list[Candidate | None] = [None] * len(premises)
+    for n, premise, conclusion in zip(new, needed, said, strict=True):
+        found[n] = Candidate(tuple(premise), tuple(conclusion), counts[n])
+    return found
 
 
-def _irredundant(attributes: Sequence[int], given: Sequence[int], logic: Logic) -> tuple[int, ...]:
+def _irredundant(sets: Sets, given: Sets, logic: Logic) -> Sets:
     """The signature lists offers before their groups and features, so the offers stay."""
-    kept = list(attributes)
-    for attribute in reversed(attributes):
-        others = [other for other in kept if other != attribute]
-        if attribute in logic.follows([*given, *others]):
-            kept = others
-    return tuple(kept)
+    alone = cache(lambda attribute: logic.follows([attribute]))
+    kept = [list(each) for each in sets]
+    for each in kept:  # most of what goes follows from one other attribute
+        for attribute in each[::-1]:
+            if any(attribute in alone(other) for other in each if other != attribute):
+                each.remove(attribute)
+    for place in reversed(range(max(map(len, kept), default=0))):
+        asked = [n for n, each in enumerate(kept) if place < len(each)]
+        others = [[*given[n], *kept[n][:place], *kept[n][place + 1 :]] for n in asked]
+        for n, entailed in zip(asked, logic.follows_each(others), strict=True):
+            if kept[n][place] in entailed:
+                del kept[n][place]
+    return kept
 
 
 class Axioms:
     """Writes candidates with the terms of the user's own ontology."""
 
-    def __init__(
-        self, ontology: Ontology, stated: Ontology, signature: Signature, subscriber: str
-    ) -> None:
-        self.ontology, self.signature, self.subscriber = ontology, signature, subscriber
-        self.roles = {attribute.iri: attribute.role for attribute in signature.attributes}
+    def __init__(self, reasoner: "Reasoner", stated: Ontology, subscriber: str) -> None:
+        self.reasoner, self.ontology, self.subscriber = reasoner, reasoner.ontology, subscriber
+        self.known = {attribute.iri for attribute in reasoner.attributes} | self.ontology.classes
         self.scaled = {  # these classes exist only during a run, so their definitions stand in
             name: next(operand for operand in axiom.operands if operand != name)
-            for axiom in ontology.axioms
+            for axiom in self.ontology.axioms
             if isinstance(axiom, owl.EquivalentClasses) and len(axiom.operands) == 2
             for name in axiom.operands
-            if isinstance(name, str) and name not in stated.classes and name in self.roles
+            if isinstance(name, str) and name not in stated.classes
         }
-        self.expression = cache(self._expression)
 
     def axiom(self, premise: Sequence[str], conclusion: Sequence[str]) -> owl.SubClassOf | None:
         """None if it has an attribute that a context query made, of which OWL cannot speak."""
-        if not all(
-            iri in self.roles or iri in self.ontology.classes for iri in (*premise, *conclusion)
-        ):
+        if not self.known.issuperset([*premise, *conclusion]):
             return None
-        narrow = _joined(owl.And, [self.subscriber, *map(self.expression, premise)])
-        wide = _joined(owl.And, map(self.expression, conclusion)) if conclusion else owl.NOTHING
+        narrow = _all([self.subscriber, *map(self.expression, premise)])
+        wide = _all(map(self.expression, conclusion)) if conclusion else owl.NOTHING
         return owl.SubClassOf(narrow, wide)
 
-    def _expression(self, iri: str) -> owl.Expression:
-        offers, projections = self.signature.offers, self.signature.projections
-        if iri in offers and offers[iri].property != TYPE:
-            return owl.HasValue(offers[iri].property, iri)
-        if self.roles.get(iri) == Role.GROUP:
-            links = {offers[o].property for o, given in projections.items() if iri in given}
-            if links and TYPE not in links:
-                return _joined(owl.Or, (owl.Some(link, iri) for link in sorted(links)))
-        return self.scaled.get(iri, iri)
+    def expression(self, iri: str) -> owl.Expression:
+        return self.scaled.get(iri) or self.reasoner.questions.expression(iri)
 
     def triples(
         self, axioms: Sequence[tuple[owl.SubClassOf, str, int]], size: int
@@ -106,6 +112,6 @@ class Axioms:
             yield node, MINE + "support", xsd.literal(count / size)
 
 
-def _joined(kind: type[owl.And | owl.Or], operands: Iterable[owl.Expression]) -> owl.Expression:
+def _all(operands: Iterable[owl.Expression]) -> owl.Expression:
     distinct = tuple(dict.fromkeys(operands))
-    return distinct[0] if len(distinct) == 1 else kind(distinct)
+    return distinct[0] if len(distinct) == 1 else owl.And(distinct)

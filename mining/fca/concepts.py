@@ -5,23 +5,16 @@ of the rows that have it. Such an intent is a child if it adds no attribute befo
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import ONE, Bits, kernel, lowest_bit
-from ontomine.mining.fca.rows import (
-    MOST_WORDS,
-    Counts,
-    DistinctRows,
-    first_added,
-    keys,
-    narrow,
-    too_many,
-)
+from ontomine.mining.fca.rows import MOST_WORDS, Counts, DistinctRows, first_added, too_many
 
 ALL = ~np.uint64(0)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A step of the search: a concept's count, the attribute that led to it, and its parent's rows.
 COUNT, ATTRIBUTE, ROWS = range(3)
 
@@ -43,20 +36,18 @@ class Concepts:
         """The pairs (concept, concept directly below it), sorted."""
         if not len(self):
             return np.zeros((0, 2), np.int64)
-        walk = self.intents[self.place]
-        upper, intents = _covers(self.rows.sets, self.rows.weights, walk, self.steps)
-        lower = pc.index_in(keys(intents), keys(self.intents)).fill_null(-1).to_numpy()
-        edges = np.column_stack([self.place[upper], lower])[lower >= 0]
+        walk, least = self.intents[self.place], self.steps[:, COUNT].min(initial=1 << 62)
+        edges = self.place[_covers(self.rows.sets, self.rows.weights, walk, self.steps, least)]
         if self.counts[-1] == 0:  # the empty concept lies below those that have nothing else there
             atoms = np.setdiff1d(np.arange(len(self) - 1), edges[:, 0])
             edges = np.vstack([edges, np.column_stack([atoms, np.full_like(atoms, len(self) - 1)])])
         return np.asarray(edges[np.argsort(edges[:, 0] * len(self) + edges[:, 1])])
 
 
-def concepts(rows: DistinctRows, least_count: int, most: int) -> Concepts:
+def concepts(rows: DistinctRows, least_count: int, cap: int) -> Concepts:
     sets, weights, total = rows.sets, rows.weights, int(rows.weights.sum())
     width, least = sets.shape[1], max(least_count, 1)
-    most = min(most, MOST_WORDS // width)
+    most = min(cap, MOST_WORDS // width)
     top = np.bitwise_and.reduce(sets, axis=0, keepdims=True) & rows.everything()
     root = np.array([[total, -1, len(sets)]])
     parts = [(top, root) if total >= least else (top[:0], root[:0])]
@@ -69,7 +60,7 @@ def concepts(rows: DistinctRows, least_count: int, most: int) -> Concepts:
         parts.append(part)
         found += len(part[0])
         if found > most:
-            raise too_many("concepts", most)
+            raise too_many(most, cap)
     intents, steps = map(np.concatenate, zip(*parts, strict=True))
     counts = steps[:, COUNT]
     if least_count == 0 and not (sets == rows.everything()).all(axis=1).any():
@@ -79,6 +70,21 @@ def concepts(rows: DistinctRows, least_count: int, most: int) -> Concepts:
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
     return Concepts(rows, intents.take(order, axis=0), counts[order], steps, place[: len(steps)])
+
+
+@kernel
+def _narrow(sets: Bits, order: Counts, size: int, attribute: int) -> int:
+    """Move the rows with the attribute to the front of `order[:size]`, and say how many they are.
+
+    An extent is thus always a prefix, and a depth-first search needs no other list of rows.
+    """
+    w, shift, kept = attribute >> 6, np.uint64(attribute & 63), 0
+    for position in range(size):
+        row = order[position]
+        order[position] = order[kept]
+        order[kept] = row
+        kept += np.int64((sets[row, w] >> shift) & ONE)  # type: ignore[assignment]
+    return kept
 
 
 @kernel
@@ -133,7 +139,7 @@ def _search(
             skipped = max(last + 1 - w * 64, 0)
             asked[w] = ~intents[found, w] & (ALL << np.uint64(skipped)) if skipped < 64 else ~ALL
         if last >= 0:
-            size = narrow(sets, order, size, last)
+            size = _narrow(sets, order, size, last)
         _tally(sets, weights, order, size, asked, counts, meets)
         waiting += 1
         for w in range(width):
@@ -157,21 +163,38 @@ def _search(
 
 
 @kernel
-def _covers(sets: Bits, weights: Counts, intents: Bits, steps: Counts) -> tuple[Counts, Bits]:
-    """Each step with the intents directly below it.
+def _slot(table: Counts, intents: Bits, sets: Bits, row: int) -> int:
+    """Where the hash table has the number of the intent `sets[row]`, or room for it."""
+    mixed = np.uint64(0)
+    for w in range(sets.shape[1]):
+        mixed = (mixed ^ sets[row, w]) * _MIXER
+        mixed ^= mixed >> np.uint64(32)
+    slot: Any = np.int64((mixed * _MIXER) >> np.uint64(32)) % len(table)
+    while table[slot] >= 0 and (
+        first_added(intents, table[slot], sets, row) >= 0
+        or first_added(sets, row, intents, table[slot]) >= 0
+    ):
+        slot = (slot + 1) % len(table)
+    return int(slot)
+
+
+@kernel
+def _covers(sets: Bits, weights: Counts, intents: Bits, steps: Counts, least: int) -> Counts:
+    """The pairs (step, step directly below it).
 
     An intent is directly below if every attribute that it adds leads to it, and so to its count.
     """
-    width = sets.shape[1]
+    width, table = sets.shape[1], np.full(3 * len(steps) + 1, -1)
+    for concept in range(len(steps)):
+        table[_slot(table, intents, intents, concept)] = concept
     counts, meets = np.empty(width * 64, np.int64), np.empty((width * 64, width), np.uint64)
     order, asked = np.arange(len(sets)), np.empty(width, np.uint64)
-    upper, lower = np.empty(width * 64, np.int64), np.empty((width * 64, width), np.uint64)
-    edges = 0
+    edges, found = np.empty((width * 64, 2), np.int64), 0
     for concept in range(len(steps)):
-        if edges + width * 64 > len(upper):
-            upper, lower = np.concatenate((upper, upper)), np.concatenate((lower, lower))
+        if found + width * 64 > len(edges):
+            edges = np.concatenate((edges, edges))
         last, size = steps[concept, ATTRIBUTE], steps[concept, ROWS]
-        size = narrow(sets, order, size, last) if last >= 0 else size
+        size = _narrow(sets, order, size, last) if last >= 0 else size
         for w in range(width):
             asked[w] = ~intents[concept, w]
         _tally(sets, weights, order, size, asked, counts, meets)
@@ -179,13 +202,16 @@ def _covers(sets: Bits, weights: Counts, intents: Bits, steps: Counts) -> tuple[
             while asked[w]:
                 attribute = w * 64 + lowest_bit(asked[w])
                 asked[w] &= asked[w] - ONE
+                if counts[attribute] < least:
+                    continue
                 direct = first_added(intents, concept, meets, attribute) == attribute
                 for v in range(width):
                     added = meets[attribute, v] & ~intents[concept, v]
                     while added and direct:
                         direct = counts[v * 64 + lowest_bit(added)] == counts[attribute]
                         added &= added - ONE
-                    lower[edges, v] = meets[attribute, v]
-                upper[edges] = concept
-                edges += direct
-    return upper[:edges], lower[:edges]
+                if direct:
+                    edges[found, 0] = concept
+                    edges[found, 1] = table[_slot(table, intents, meets, attribute)]
+                    found += 1
+    return edges[:found]

@@ -1,7 +1,6 @@
 """The canonical basis as a table, a summary and RDF."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,34 +12,27 @@ from ontomine.base.text import columns
 from ontomine.mining import rdf
 from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.fca.basis import canonical_basis
-from ontomine.mining.fca.candidates import Axioms, Candidate, candidate
+from ontomine.mining.fca.candidates import Axioms, Candidate, candidates
 from ontomine.mining.fca.report import SHOWN, Subject
 from ontomine.mining.fca.rows import DistinctRows
 from ontomine.mining.fca.settings import CANDIDATES, ImplicationSettings
+from ontomine.mining.fca.support import workable
 from ontomine.mining.logic import Logic
 from ontomine.ontology.axioms import SubClassOf
 
-if TYPE_CHECKING:
-    from ontomine.reasoning.reasoner import Reasoner
-
 
 class BasisReport:
-    """With a project's `reasoner` and `axioms`, it also tells what the ontology does not entail."""
+    """With a project's `axioms`, it also tells what the ontology does not entail."""
 
     def __init__(
         self,
         subject: Subject,
         settings: ImplicationSettings,
-        reasoner: "Reasoner | None" = None,
         axioms: Axioms | None = None,
     ) -> None:
-        self.subject, self.settings, self.reasoner, self.axioms = (
-            subject,
-            settings,
-            reasoner,
-            axioms,
-        )
-        least = settings.least_count(subject.context.size)
+        self.subject, self.axioms = subject, axioms
+        self.settings, self.notes = workable(subject.context, settings, canonical_basis)
+        least = self.settings.least_count(subject.context.size)
         rows = DistinctRows.of(subject.context, least)
         basis = canonical_basis(rows, least, settings.max_concepts)
         self.premises, self.conclusions = map(rows.members, (basis.premises, basis.conclusions))
@@ -49,11 +41,10 @@ class BasisReport:
     @cached_property
     def candidates(self) -> list[Candidate | None]:
         """For each implication."""
-        logic = Logic(self.subject.context, self.reasoner)
-        rows = zip(
-            *(c.tolist() for c in (self.premises, self.conclusions, self.counts)), strict=True
-        )
-        return [candidate(premise, implied, count, logic) for premise, implied, count in rows]
+        assert self.axioms is not None
+        logic = Logic(self.subject.context, self.axioms.reasoner)
+        premises, conclusions = self.premises.to_pylist(), self.conclusions.to_pylist()
+        return candidates(premises, conclusions, self.counts.tolist(), logic)
 
     def table(self) -> pa.Table:
         named = self.subject.named
@@ -63,7 +54,7 @@ class BasisReport:
             "count": self.counts,
             "support": self.counts / max(self.subject.context.size, 1),
         }
-        if self.reasoner:
+        if self.axioms:
             found = self.candidates
             table["entailed"] = pa.array([each is None for each in found], pa.bool_())
             table["candidate"] = pa.array([c and self._label(c) for c in found], pa.string())
@@ -96,7 +87,7 @@ class BasisReport:
 
     def summary(self) -> str:
         what = f"The canonical basis has {counted(len(self.counts), 'implication')}"
-        lines, heading = self.subject.opening(what, self.settings), "implication"
+        lines, heading = self.subject.opening(what, self.settings) + self.notes, "implication"
         if self.axioms:
             written = sum(axiom is not None for axiom in self._axioms.values())
             lines.append(
@@ -128,7 +119,7 @@ class BasisReport:
             MINE + "support": np.asarray(counts / max(subject.context.size, 1)),
             PROV + "wasGeneratedBy": [(run,)] * len(iris),
         }
-        if self.reasoner:
+        if self.axioms:
             entailed = [(xsd.literal(each is None),) for each in self.candidates[:most]]
             described[MINE + "entailed"] = entailed
         return Graph(head, [Descriptions(kind, iris, described)])

@@ -12,14 +12,14 @@ from ontomine.base.digest import digest
 from ontomine.base.progress import counted
 from ontomine.base.terms import LABEL, MINE, PROV, Literal, Names, Triple
 from ontomine.base.text import columns, listed
-from ontomine.cases.bits import Bits
 from ontomine.cases.context import Context
 from ontomine.mining import rdf
 from ontomine.mining.descriptions import Column, Descriptions, Graph
+from ontomine.mining.fca.concepts import concepts
 from ontomine.mining.fca.diagram import diagram
 from ontomine.mining.fca.lattice import Lattice, lattice
-from ontomine.mining.fca.rows import DistinctRows
 from ontomine.mining.fca.settings import ImplicationSettings, LatticeSettings
+from ontomine.mining.fca.support import workable
 
 SHOWN = 10
 
@@ -68,8 +68,9 @@ class Subject:
 
 class LatticeReport:
     def __init__(self, subject: Subject, settings: LatticeSettings) -> None:
-        self.subject, self.settings = subject, settings
-        self.lattice: Lattice = lattice(subject.context, settings)
+        self.subject = subject
+        self.settings, self.notes = workable(subject.context, settings, concepts)
+        self.lattice: Lattice = lattice(subject.context, self.settings)
 
     def table(self) -> pa.Table:
         found, size = self.lattice, len(self.lattice.counts)
@@ -95,19 +96,15 @@ class LatticeReport:
         found = self.lattice
         what = counted(len(found.counts), "concept")
         what += "" if found.edges is None else f" and {counted(len(found.edges), 'cover edge')}"
-        lines = self.subject.opening(what, self.settings)
+        lines = self.subject.opening(what, self.settings) + self.notes
         if found.distributive is not None:
             lines.append(f"The lattice is {'' if found.distributive else 'not '}distributive.")
         elif found.edges is not None:
             lines.append("Whether it is distributive takes all concepts: --min-support 0.")
         if found.edges is not None and found.stability is None:
             lines.append("Stability is left out: too many concepts lie close below these.")
-        rows = [
-            (f"{count:,}", self.subject.label(intent))
-            for count, intent in zip(
-                found.counts[:SHOWN].tolist(), _first(found.rows, found.intents), strict=True
-            )
-        ]
+        intents = found.rows.members(found.intents[:SHOWN]).to_pylist()
+        rows = [(f"{found.counts[n]:,}", self.subject.label(x)) for n, x in enumerate(intents)]
         return "\n".join([*lines, *["", columns(("count", "intent"), rows)] * bool(rows)])
 
     def svg(self) -> str:
@@ -136,7 +133,3 @@ class LatticeReport:
         if found.distributive is not None:
             head.insert(3, (run, MINE + "distributive", xsd.literal(found.distributive)))
         return Graph(head, [Descriptions(MINE + "Concept", iris, described)])
-
-
-def _first(rows: DistinctRows, sets: Bits) -> list[list[int]]:
-    return list(rows.members(sets[:SHOWN]).to_pylist())

@@ -44,6 +44,13 @@ class DistinctRows:
     def everything(self) -> Bits:
         return bits.pack(np.arange(self.sets.shape[1] * 64) < len(self.attributes))
 
+    def columns(self) -> Bits:
+        """The rows that have each attribute, and then all rows."""
+        columns = np.zeros((len(self.attributes) + 1, bits.words(len(self.sets))), np.uint64)
+        _transpose(self.sets, np.arange(len(self.sets)), columns)
+        columns[-1] = bits.everyone(len(self.sets))
+        return columns
+
     def members(self, sets: Bits) -> pa.ListArray:
         """Each set as a list of the context's attribute numbers, ascending."""
         offsets = np.concatenate([[0], np.cumsum(bits.count(sets))])
@@ -68,20 +75,18 @@ def choose(context: Context, settings: ImplicationSettings, names: Names | None)
             raise InputError(f"{name} is not an attribute of the context.{remedy}", "attributes")
     if not settings.disjunctions:
         chosen.difference_update(context.with_role(Role.GROUP, Role.FEATURE, Role.INTEREST))
+    if settings.attributes and not chosen:
+        remedy = "Name others" + ", or leave out --no-disjunctions" * (not settings.disjunctions)
+        raise InputError(f"This leaves no attribute. {remedy}.", "attributes")
     return context.project(sorted(chosen))
 
 
-def keys(sets: Bits) -> pa.Array:
-    """One hashable value a set."""
-    data = pa.py_buffer(np.ascontiguousarray(sets))
-    return pa.Array.from_buffers(pa.binary(sets.shape[1] * 8), len(sets), [None, data])
-
-
-def too_many(what: str, most: int) -> LimitError:
-    return LimitError(
-        f"There are more than {most:,} {what}. Raise --min-support, choose fewer --attributes, "
-        "or raise --max-concepts."
-    )
+def too_many(most: int, asked: int) -> LimitError:
+    """`most` is under the cap that was `asked` for if the concepts would not fit in memory."""
+    remedy = "Raise --min-support, choose fewer --attributes, or raise --max-concepts."
+    if most < asked:
+        remedy = "They pass 2 GB. Raise --min-support, or choose fewer --attributes."
+    return LimitError(f"There are more than {most:,} concepts. {remedy}")
 
 
 def _rows(block: Block, attributes: Sequence[int]) -> tuple[Bits, Counts]:
@@ -91,7 +96,8 @@ def _rows(block: Block, attributes: Sequence[int]) -> tuple[Bits, Counts]:
 
 
 def _merge(sets: Bits, weights: Counts) -> tuple[Bits, Counts]:
-    encoded = keys(sets).dictionary_encode()
+    data, kind = pa.py_buffer(np.ascontiguousarray(sets)), pa.binary(sets.shape[1] * 8)
+    encoded = pa.Array.from_buffers(kind, len(sets), [None, data]).dictionary_encode()
     codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(sets))
     distinct = np.empty((len(encoded.dictionary), sets.shape[1]), np.uint64)
     distinct[codes] = sets
@@ -123,21 +129,6 @@ def _members(sets: Bits, attributes: NDArray[np.intp], found: NDArray[np.int32])
                 found[place] = attribute
                 end += 1
                 word &= word - ONE
-
-
-@kernel
-def narrow(sets: Bits, order: Counts, size: int, attribute: int) -> int:
-    """Move the rows with the attribute to the front of `order[:size]`, and say how many they are.
-
-    An extent is thus always a prefix, and a depth-first search needs no other list of rows.
-    """
-    w, shift, kept = attribute >> 6, np.uint64(attribute & 63), 0
-    for position in range(size):
-        row = order[position]
-        order[position] = order[kept]
-        order[kept] = row
-        kept += np.int64((sets[row, w] >> shift) & ONE)  # type: ignore[assignment]
-    return kept
 
 
 @kernel

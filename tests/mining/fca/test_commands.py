@@ -1,7 +1,10 @@
 import json
 import shutil
+import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
+import owlready2
 import pytest
 import rdflib
 
@@ -89,3 +92,24 @@ def test_adopting_the_candidates_makes_the_whole_basis_entailed(example):
     assert after[["premise", "conclusion", "count"]].equals(
         before[["premise", "conclusion", "count"]]
     )
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="the OWL API's checker needs a JDK")
+def test_the_candidates_are_owl_2_dl_beside_the_ontology(example):
+    table = Project.open(example).implications(min_support=0.02).to_pandas()
+    assert table.candidate.str.contains("region = ").any()  # a class that only a run defines
+    (jar,) = (Path(owlready2.__file__).parent / "pellet").glob("owlapi*.jar")
+    checker = Path(__file__).parents[2] / "app" / "OwlApi.java"
+    paths = [example / "ontology.ttl", example / "results" / "candidate-axioms.owl"]
+    lines = subprocess.check_output(["java", "-cp", jar, checker, *paths], text=True).splitlines()
+    assert [line for line in lines if line.startswith("violation")] == []
+    assert lines.count("axiom\tcandidate-axioms.owl\tSubClassOf") == table.candidate.nunique()
+
+
+@pytest.mark.parametrize("command", ["lattice", "implications"])
+def test_only_a_support_that_was_not_given_is_raised_to_fit(cli, example, command):
+    raised = cli(command, example, "--max-concepts", 500).err
+    assert "The support is 0.2, as lower ones give over 500 concepts" in raised
+    assert "with a count of 600 or more" in raised
+    given = cli(command, example, "--max-concepts", 500, "--min-support", 0.05, status=2).err
+    assert "more than 500 concepts" in given

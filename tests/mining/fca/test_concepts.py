@@ -165,3 +165,15 @@ def test_more_attributes_than_a_word_holds():
 def test_too_many_concepts_stop_the_search_and_name_the_settings():
     with pytest.raises(LimitError, match=r"more than 1,000 concepts.*--max-concepts"):
         found(~np.eye(30, dtype=bool), min_support=0, max_concepts=1000)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_basis_over_several_words_of_rows_and_of_attributes(seed):
+    rng = np.random.default_rng(seed)
+    narrow = rng.random((9, 600)) < rng.uniform(0.1, 0.6, (9, 1))
+    narrow[0] |= narrow[1] & narrow[2]
+    wide = np.vstack([narrow, *[narrow[3:]] * 11])
+    basis = basis_of(wide, 3)
+    for chosen in subsets(9):
+        if len(rows := extent(wide, chosen)) >= 3:
+            assert closure(chosen, basis) == intent(wide, rows)
