@@ -158,9 +158,31 @@ class Ratings:
             asked = reading.queries(sheet, model.design.pedigree)
         except InputError as error:
             raise InputError(error.message, "--context") from None
-        best = ranking.Ranking(model, asked, top, min_rating, repeat, self.identity)
+        barred = self._barred("".join(asked.subscriber.names.to_pylist()))
+        best = ranking.Ranking(model, asked, top, min_rating, repeat, barred, self.identity)
         prefixes = model.design.pedigree.ontology.names.prefixes
         return Result(best.table(), best.summary(), best.triples, prefixes, text=best.text())
+
+    def _barred(self, user: str) -> set[str]:
+        """The project's offers that `recommend` would not give this user either."""
+        from ontomine.reasoning.eligibility import eligible
+
+        work = self.work
+        if not (work.settings.subscribers and work.settings.signature.offers):
+            return set()
+        population, offers = work.population, list(work.signature.offers.values())
+        try:
+            case, report = population.find(user)
+        except InputError:
+            log.warning(f"{user} is not among the subscribers, so eligibility is not checked.")
+            return set()
+        if report.set_aside:
+            log.warning(f"{user} is set aside, so gets no offer. `ontomine validate` says why.")
+            return set(work.signature.offers)
+        allowed = eligible(case, work.reasoner, work.validator)[0][:, 0]
+        rest = [offer for offer, word in zip(offers, allowed, strict=True) if word]
+        broken = work.validator.violates(case, np.zeros(len(rest), np.intp), rest, offers)
+        return set(work.signature.offers) - {rest[n].iri for n in np.flatnonzero(~broken)}
 
 
 def _preview(table: pa.Table) -> str:

@@ -1,6 +1,6 @@
 """The best items for one user in one situation, with the rules behind each prediction."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,17 +45,21 @@ class Ranking:
         most: int,
         least: float | None,
         repeat: bool,
+        barred: Collection[str],
         identity: str,
     ) -> None:
-        """`asked` is one row with the user and the context."""
+        """`asked` is one row with the user and the context. The user may not take the `barred`."""
         self.model, design, self.identity = model, model.design, identity
         self.user = "".join(asked.subscriber.names.to_pylist())
-        self.terms = _candidates(design, None if repeat else self.user)
+        candidates = _candidates(design, None if repeat else self.user)
+        self.terms = [term for term in candidates if term not in barred]
         every = asked.select(np.zeros(len(self.terms), np.int32))
         item = Coded(np.arange(len(self.terms), dtype=np.int32), asked.item.names)
         self.rows = design.encode(replace(every, item=item, terms=self.terms))
         self.situation = design.encode(asked)
         self.notes = [*asked.notes, *reading.unknown(design, asked, self.situation, items=False)]
+        if out := len(candidates) - len(self.terms):
+            self.notes.append(f"Left out as held or not eligible: {counted(out, 'offer')}.")
         self.base, terms = model.fitted.parts(self.rows)
         self.adjustments = list(terms)
         self.total = sum(self.adjustments, self.base)

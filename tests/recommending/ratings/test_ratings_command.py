@@ -196,3 +196,19 @@ def test_numbers_and_times_to_predict_are_read_as_those_learnt_from(tmp_path):
     assert (predictions(ours, tmp_path / "ask.csv") == predictions(ours, frame[:9])).all()
     with pytest.raises(InputError, match="plain numbers, but the ratings have dates"):
         ours.ratings(predict=frame[:9].assign(time=45871.8))
+
+
+def test_the_best_offers_are_those_that_the_subscriber_may_take(example, cli):
+    with (example / "subscribers.csv").open("a", encoding="utf-8") as file:
+        file.write("talker,Talker,,Coast,0,0,0,0,1,0,1,0,0,0,3\n")
+        file.write("wrong,Talker,VideoPass,Coast,0,0,0,0,1,0,1,0,0,0,3\n")
+    ours = Project.open(example)
+
+    def best(user):
+        return set(ours.ratings(subscriber=user, top=1000, samples=1).to_pandas()["item"])
+
+    assert {":Talker", ":VideoPass"} <= best("stranger") - best("talker")
+    assert ":PhoneCare" in best("talker")
+    assert not best("wrong")
+    told = cli("ratings", example, "--user", "stranger", "--samples", 1).err
+    assert "eligibility is not checked" in told
