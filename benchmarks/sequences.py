@@ -17,7 +17,7 @@ from ontomine.mining.sequential.distance import trait_bits
 from ontomine.mining.sequential.settings import ChangeSettings
 
 # Supports at which SPMF takes several seconds, and at which it takes one.
-FILES = {"SIGN.txt": (0.05, 0.2), "BMS1_gazelle.txt": (0.00056, 0.0007)}
+FILES = {"SIGN.txt": (0.05, 0.2), "BMS1_gazelle.txt": (0.00058, 0.0007)}
 OFFERS = 200
 
 
