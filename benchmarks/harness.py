@@ -11,6 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+# A process inherits its parent's peak memory, so a small one starts it.
+_MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+_, ended, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\n", time.perf_counter() - start, usage.ru_maxrss, end="")
+sys.exit(os.waitstatus_to_exitcode(ended))
+"""
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -68,17 +77,13 @@ class Bench:
 
     def process(self, *arguments: object, status: int = 0) -> Timing:
         """A whole process. The value is what it printed."""
-        with tempfile.TemporaryFile("w+") as output:
-            start = time.perf_counter()
-            child = subprocess.Popen(list(map(str, arguments)), stdout=output, stderr=output)
-            _, ended, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(ended)
-            output.seek(0)
-            printed = output.read()
-        if child.returncode != status:
-            raise RuntimeError(f"{arguments} ended with {child.returncode}:\n{printed}")
-        return Timing(seconds, usage.ru_maxrss / 1024, printed)
+        measured = [sys.executable, "-S", "-c", _MEASURE, *map(str, arguments)]
+        done = subprocess.run(measured, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        printed, _, figures = done.stdout.rpartition("\n")
+        if done.returncode != status:
+            raise RuntimeError(f"{arguments} ended with {done.returncode}:\n{printed}")
+        seconds, kilobytes = map(float, figures.split())
+        return Timing(seconds, kilobytes / 1024, printed)
 
     def command(self, *arguments: object, results: Path | None = None, status: int = 0) -> Timing:
         """An ontomine command as a whole process; without `results`, it finds none saved."""
