@@ -1,8 +1,13 @@
 """A number that tells one snapshot of subscribers from another."""
 
+from decimal import Decimal
+
 import numpy as np
 import xxhash
+from numpy.typing import ArrayLike
 
+from ontomine.base import xsd
+from ontomine.base.terms import Term
 from ontomine.cases.cells import Numbers
 from ontomine.cases.records import Cases
 
@@ -16,14 +21,26 @@ def fingerprint(cases: Cases) -> int:
         weight = _hash(property) | 1
         for part in parts:
             if isinstance(part, Numbers):
-                words = part.values.astype(np.float64).view(np.uint64)
-                words ^= words >> np.uint64(32)  # whole numbers would leave the low half empty
-                total += weight * int(words.sum())
+                total += weight * _sum_of_numbers(part.values)
             else:
                 uses = np.bincount(part.values, minlength=len(part.terms)).tolist()
                 pairs = zip(uses, part.terms, strict=True)
-                total += weight * sum(count * _hash(term) for count, term in pairs if count)
+                total += weight * sum(count * _of_term(term) for count, term in pairs if count)
     return total % MODULUS
+
+
+def _sum_of_numbers(numbers: ArrayLike) -> int:
+    words = np.array(numbers, np.float64).view(np.uint64)
+    words ^= words >> np.uint64(32)  # whole numbers would leave the low half empty
+    return int(words.sum())
+
+
+def _of_term(term: Term) -> int:
+    """A store respells literals, so a number counts by its value."""
+    value = None if isinstance(term, str) else xsd.value_of(term)
+    if isinstance(value, int | float | Decimal):
+        return _sum_of_numbers([float(Decimal(value))])
+    return _hash(term)
 
 
 def _hash(term: object) -> int:

@@ -72,8 +72,7 @@ def test_a_store_gives_the_same_rules_as_files(real, operator):
     projects = Project(folder=folder, **sections), Project(**remote)
     expected, found = (project.mine().to_pandas() for project in projects)
     assert len(expected) > 3
-    # A rule's IRI also tells the snapshot apart, and a store respells literals.
-    assert found.drop(columns="rule").equals(expected.drop(columns="rule"))
+    assert found.equals(expected)
     projects[1].publish()
     stored = real.rows(
         "SELECT ?n (STR(?c) AS ?confidence) FROM <urn:ontomine:graph:operator:rules>"
