@@ -52,6 +52,8 @@ def formal_context(dataset: Dataset, text: str | None = None) -> Context:
     if names_results(query):
         reason = "Rules and recommendations are made from the context, so it cannot rest on them."
         raise InputError(f"{reason} Name the attributes themselves.", _PLACE)
+    for problem in dataset.unknown_names(query):  # it would quietly choose nobody, or everybody
+        raise InputError(problem, _PLACE)
     incidence = _Incidence(matcher, dataset.names)
     for table in dataset.solutions(query, matcher):
         incidence.add(table)

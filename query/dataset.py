@@ -11,18 +11,19 @@ import numpy as np
 import pyarrow as pa
 import pyoxigraph as ox
 
+from ontomine.base.errors import suggest
 from ontomine.base.partitions import Partitions
-from ontomine.base.terms import Names, Triple
+from ontomine.base.terms import TYPE, Names, Triple
 from ontomine.cases.context import Context
 from ontomine.query import slices
-from ontomine.query.algebra import Graph, Query, Scope, is_variable, walk
+from ontomine.query.algebra import Graph, Pattern, Query, Scope, is_variable, steps, walk
 from ontomine.query.answers import Answer
 from ontomine.query.dictionary import as_bytes, glue, node, subject_texts
 from ontomine.query.evaluation import Evaluator, is_supported
 from ontomine.query.expressions import Calculator
 from ontomine.query.matching import SUBSCRIBERS, Matcher, View
 from ontomine.query.parser import parse
-from ontomine.query.subscribers import GRAPH, SubscriberGraph
+from ontomine.query.subscribers import GRAPH, HAS, SubscriberGraph
 from ontomine.query.syntax import Prologue
 from ontomine.query.tables import BATCH_ROWS, UNBOUND, Table, concatenate, factorise, hold
 from ontomine.store.convert import to_oxigraph
@@ -86,6 +87,28 @@ class Dataset:
         resources = np.concatenate([named, *table.columns.values()])
         view = View(query.scope.default)
         return Answer.of_triples(slices.description(resources[resources != UNBOUND], matcher, view))
+
+    def unknown_names(self, query: Query) -> Iterator[str]:
+        """A sentence for each property, class or attribute in a pattern that no graph has."""
+        asked = []
+        for part in walk(query.select):
+            if isinstance(part, Pattern):
+                named = [part.object] if str(part.predicate)[1:-1] in (TYPE, HAS) else []
+                asked += [*steps(part.predicate), *named]
+        graph, stored = self.subscribers, self.store.oxigraph.quads_for_pattern
+        known = {*graph.predicates, *graph.other_classes, *self.population.index}
+        iris = (each[1:-1] for each in asked if isinstance(each, str) and each[0] == "<")
+        for iri in dict.fromkeys(iris):
+            if iri in known or iri.startswith("http://www.w3.org/"):  # which any graph may lack
+                continue
+            term = ox.NamedNode(iri)
+            places = ((term, None, None), (None, term, None), (None, None, term))
+            if not any(any(stored(*place)) for place in places):
+                terms = (term for quad in stored(None, None, None) for term in quad)
+                used = {term.value for term in terms if isinstance(term, ox.NamedNode)}
+                name = self.names.short(iri)
+                remedy = suggest(name, map(self.names.short, known | used))
+                yield f"{name} is in no graph, so nothing matches it.{remedy}"
 
     def solutions(self, query: Query, matcher: Matcher) -> Iterator[Table]:
         """The query's solutions as codes of the matcher's dictionary, streamed where possible."""

@@ -1,6 +1,7 @@
 """Oxigraph evaluates every expression, once for each distinct combination of its arguments."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from ontomine.query.syntax import Prologue, tokens
 from ontomine.query.tables import UNBOUND, Codes, Table, factorise
 
 ROW, VALUE = HIDDEN + "row", HIDDEN + "value"
+SENT_ROWS = 1 << 14  # to Oxigraph at a time, which takes kilobytes for each
 # VALUES cannot hold a blank node, so it travels as an IRI and a function turns it back.
 _BLANK = "urn:ontomine:blank:"
 _FUNCTIONS = {ox.NamedNode(_BLANK): lambda iri: ox.BlankNode(iri.value.removeprefix(_BLANK))}
@@ -61,16 +63,19 @@ class Calculator:
             return table[expression.text]
         arguments, places = self._arguments(table, expression)
         bind = f"BIND({expression.text} AS {VALUE})"
-        return self.column(self.run(f"SELECT {ROW} {VALUE}", arguments, bind), arguments.size)[
-            places
+        found = [
+            self.column(self.run(f"SELECT {ROW} {VALUE}", part, bind), part.size)
+            for _, part in _parts(arguments)
         ]
+        return np.concatenate(found).take(places)
 
     def passes(self, table: Table, expression: Expression) -> Mask:
         if (compared := self._compare_subscribers(table, expression)) is not None:
             return compared
         arguments, places = self._arguments(table, expression)
         passing = np.zeros(arguments.size, np.bool_)
-        passing[self._rows(arguments, f"FILTER({expression.text})")] = True
+        for start, part in _parts(arguments):
+            passing[start + self._rows(part, f"FILTER({expression.text})")] = True
         return passing.take(places)
 
     def _compare_subscribers(self, table: Table, expression: Expression) -> Mask | None:
@@ -117,3 +122,8 @@ class Calculator:
             return used, np.arange(table.size)
         first, places = used.groups()
         return used.take(first), places
+
+
+def _parts(table: Table) -> Iterator[tuple[int, Table]]:
+    for start in range(0, max(1, table.size), SENT_ROWS):
+        yield start, table.slice(start, start + SENT_ROWS)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ontomine.query import expressions
 from ontomine.query.algebra import HIDDEN, Aggregate, Pattern, Select
 from ontomine.query.dictionary import INTEGERS
 from ontomine.query.expressions import ROW, VALUE, Calculator
@@ -106,19 +108,42 @@ def _aggregate(aggregate: Aggregate, keys: Table, tally: Table, calculator: Calc
     if function == "COUNT":
         counts = np.bincount(places, times * (tally[VALUE] != UNBOUND), keys.size)
         return counts.astype(np.int64) + INTEGERS
-    table = Table({_GROUP: places + INTEGERS, VALUE: tally[VALUE]}, tally.size)
     call = f"{function}({VALUE}{aggregate.separator}\n)"
+    if not tally.size:  # no groups, or the one that has no rows
+        nothing = calculator.run(
+            f"SELECT (0 AS {_GROUP}) ({call} AS {ROW}_)", Table({VALUE: places}, 0)
+        )
+        return calculator.column(nothing, 1)[: keys.size]
+    table = Table({_GROUP: places, VALUE: tally[VALUE]}, tally.size)
     check_held(int(times.sum()) if function == "GROUP_CONCAT" else table.size, MAX_AGGREGATED)
+    order = np.argsort(places, kind="stable")
     if function == "GROUP_CONCAT":
-        table = table.take(np.repeat(np.arange(table.size), times))
-    elif function in ("SUM", "AVG") and table.size:
-        table = table.extend({_TIMES: times + INTEGERS})
-        call = f"SUM({VALUE} * {_TIMES})" + (f" / SUM({_TIMES})" if function == "AVG" else "")
-    number, tail = (_GROUP, f"GROUP BY {_GROUP}") if table.size else (f"(0 AS {_GROUP}_)", "")
-    if not keys.size:
-        return np.zeros(0, np.int64)
-    answer = calculator.run(f"SELECT {number} ({call} AS {ROW}_)", table, tail=tail)
-    return calculator.column(answer, keys.size)
+        return _by_group(call, table.take(order.repeat(times.take(order))), calculator)
+    adds = function in ("SUM", "AVG")
+    table = (table.extend({_TIMES: times + INTEGERS}) if adds else table).take(order)
+    total = f"SUM({VALUE} * {_TIMES})"
+    if np.bincount(places).max() > expressions.SENT_ROWS:  # first, a piece of each group at a time
+        runs = np.arange(table.size) // expressions.SENT_ROWS
+        first, pieces = table.only([_GROUP]).extend({ROW: runs}).groups()
+        values = _by_group(total if adds else call, table.extend({_GROUP: pieces}), calculator)
+        counts = np.bincount(pieces, times.take(order)).astype(np.int64) + INTEGERS
+        table, total = table.take(first).extend({VALUE: values, _TIMES: counts}), f"SUM({VALUE})"
+    call = {"SUM": total, "AVG": f"{total} / SUM({_TIMES})"}.get(function, call)
+    return _by_group(call, table, calculator)
+
+
+def _by_group(call: str, table: Table, calculator: Calculator) -> Codes:
+    """The rows are in the order of their groups, which are numbered from 0 with none empty."""
+    groups, found = table[_GROUP], []
+    cuts = np.unique(groups.searchsorted(groups[:: expressions.SENT_ROWS])).tolist()
+    for low, high in pairwise([*cuts, table.size]):
+        numbers = groups[low:high] - groups[low]
+        part = table.slice(low, high).extend({_GROUP: numbers + INTEGERS})
+        answer = calculator.run(
+            f"SELECT {_GROUP} ({call} AS {ROW}_)", part, tail=f"GROUP BY {_GROUP}"
+        )
+        found.append(calculator.column(answer, int(numbers[-1]) + 1))
+    return np.concatenate(found)
 
 
 def _places(keys: Table, tally: Table) -> Codes:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 GRAPH = graph_name("subscribers")
 HAS = MINE + "has"
-KEPT_RECORDS = 8  # blocks
+KEPT_CELLS = 256  # columns of one block each
 
 
 class Loaded(NamedTuple):
@@ -50,7 +50,8 @@ class SubscriberGraph:
         self.population, self.reasoner = population, reasoner
         self._classes = source.classes if source else frozenset()
         self._supplied = source.properties if source else frozenset()
-        self._records = lru_cache(KEPT_RECORDS)(self._read)
+        self._records = lru_cache(1)(lambda number: self.blocks[number].cases())
+        self._cells = lru_cache(KEPT_CELLS)(lambda n, link: self._values(self._records(n), link))
         self._loaded: list[Loaded] = []
         self.index: IdIndex | None = None  # once it pays to sort the ids
 
@@ -131,10 +132,7 @@ class SubscriberGraph:
             return (self.blocks[number].derived[predicate],)
         if not (self.other_classes if predicate == TYPE else predicate in self._recorded):
             return ()
-        cases, known = self._records(number)
-        if predicate not in known:
-            known[predicate] = self._values(cases, predicate)
-        return known[predicate]
+        return self._cells(number, predicate)
 
     def values_of(self, number: int, row: int, predicate: str) -> list[Term]:
         return [part.term(at) for part in self.cells(number, predicate) for at in part.span(row)]
@@ -178,9 +176,6 @@ class SubscriberGraph:
                 current, iris = block, list(map(self.population.naming.iri, block.ids.to_pylist()))
             for row, value in zip(part.row_numbers().tolist(), part.values.tolist(), strict=True):
                 yield iris[row], predicate, part.terms[value]
-
-    def _read(self, number: int) -> tuple[Cases, dict[str, tuple[Cells, ...]]]:
-        return self.blocks[number].cases(), {}
 
     def _values(self, cases: Cases, predicate: str) -> tuple[Cells, ...]:
         parts = cases.cells.get(predicate, ())

@@ -48,6 +48,7 @@ def query(
     summary = counted(answer.size, "triple" if is_graph else "row") + "."
     if work.settings.subscribers and (aside := work.population.report.set_aside):
         summary += f" The graph lacks {counted(aside, 'subscriber')} set aside."
+    summary = " ".join([summary, *islice(dataset.unknown_names(parsed), 3)])
     formats = {} if is_graph else FILE_FORMATS
     return Result(
         partial(answer.to_arrow, work.names),

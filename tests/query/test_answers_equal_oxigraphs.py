@@ -1,7 +1,7 @@
 import pytest
 
 from ontomine.query import dataset as roads
-from ontomine.query import slices, tables
+from ontomine.query import expressions, slices, tables
 from tests.query.graphs import comparable
 from tests.query.random_queries import Writer
 
@@ -27,6 +27,7 @@ def test_random_queries_on_columns(dataset, oracle, monkeypatch):
 
 def test_random_queries_in_tiny_batches(dataset, oracle, monkeypatch):
     monkeypatch.setattr(tables, "BATCH_ROWS", 64)
+    monkeypatch.setattr(expressions, "SENT_ROWS", 3)
     check_random_queries(dataset, oracle, range(600, 750))
 
 
@@ -57,6 +58,12 @@ WRITTEN = [
     "SELECT * { VALUES () { () () } :s1 :hasPlan ?plan }",
     "SELECT (COUNT(*) AS ?n) { { SELECT ?s { ?s a :Subscriber } LIMIT 9 OFFSET 35 } }",
     "SELECT (COUNT(*) AS ?n) { { SELECT DISTINCT ?n { ?s :calls ?n } LIMIT 3 } }",
+    "SELECT ?p (SUM(?n) AS ?a) (AVG(?n) AS ?b) (MAX(?n) AS ?c) (MIN(?n) AS ?d)"
+    "{ ?s :hasPlan ?p OPTIONAL { ?s :calls ?n } } GROUP BY ?p",
+    "SELECT (SUM(?t) AS ?sum) (MIN(?t) AS ?least) (AVG(?f) AS ?mean) { ?s :tag ?t ; :fee ?f }",
+    "SELECT (GROUP_CONCAT(?t) AS ?all) (SAMPLE(?t) AS ?one) { ?s :tag ?t ; :calls 99 }",
+    "SELECT ?p { ?s :hasPlan ?p } GROUP BY ?p HAVING EXISTS { ?p :provides [] }",
+    "SELECT * { ?s :calls ?n BIND(IRI(CONCAT(STR(:), 's', STR(?n))) AS ?t) ?t :fee ?f }",
     "SELECT * { ?s a :Talker } LIMIT 0",
     "SELECT * { :s1 a :Subscriber }",
     "SELECT ?g (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } } GROUP BY ?g",
@@ -76,7 +83,8 @@ WRITTEN = [
 
 
 @pytest.mark.parametrize("text", WRITTEN, ids=lambda text: text[:60])
-def test_queries_as_people_write_them(dataset, oracle, text):
+def test_queries_as_people_write_them(dataset, oracle, text, monkeypatch):
+    monkeypatch.setattr(expressions, "SENT_ROWS", 3)
     assert comparable(dataset.query(text).results()) == comparable(oracle.query(text))
 
 

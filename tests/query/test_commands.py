@@ -132,7 +132,8 @@ def test_a_literal_is_an_attribute_with_that_label(dataset):
         ("SELECT ?s { ?s a :Talker }", "has to SELECT"),
         ("SELECT * { ?subscriber mine:recommended ?attribute }", "cannot rest on them"),
         ("SELECT * { ?subscriber :fee ?attribute }", "not a subscriber"),
-        ("SELECT * { ?subscriber a :Misspelt ; mine:has ?attribute }", "no attribute"),
+        ("SELECT * { ?subscriber :calls 99 ; mine:has ?attribute }", "no attribute"),
+        ("SELECT * { ?subscriber mine:has ?attribute MINUS { ?subscriber a :Taker } }", ":Talker"),
         ("SELECT * { ?subscriber a :Subscriber BIND(:Talker AS ?attribute) }", "of its own"),
     ],
 )
@@ -170,6 +171,9 @@ def test_query_writes_w3c_formats_and_prints_a_table(tmp_path, cli):
     first = json.loads((tmp_path / "a.json").read_text())["results"]["bindings"][0]
     assert first["plan"] == {"type": "uri", "value": NS + "small"}
     assert cli("query", tmp_path, "--query", "ASK { :s1 a :Plan }").out == "false\n"
+    assert (
+        "Did you mean :hasPlan?" in cli("query", tmp_path, "--query", "ASK { :s1 :hasplan [] }").err
+    )
     assert not list((tmp_path / "results").rglob("rules.ttl"))
     (tmp_path / "plans.rq").write_text("SELECT *\n{ ?plan }")
     assert "plans.rq, line 2" in cli(*ask, status=2).err
