@@ -135,7 +135,7 @@ class Ratings:
             message = "There is a column 'prediction' already. Rename or remove it."
             raise InputError(message, sheet.tables[0].file)
         model = self.fitted
-        events = reading.queries(sheet, model.design.pedigree)
+        events = reading.queries(sheet, model.design)
         rows = model.design.encode(events)
         notes = [*events.notes, *reading.unknown(model.design, events, rows)]
         table = table.append_column("prediction", pa.array(model.fitted.predict(rows)))
@@ -155,7 +155,7 @@ class Ratings:
         sheet = reading.situation(user, context, self.events)
         model = self.fitted
         try:
-            asked = reading.queries(sheet, model.design.pedigree)
+            asked = reading.queries(sheet, model.design)
         except InputError as error:
             raise InputError(error.message, "--context") from None
         barred = self._barred("".join(asked.subscriber.names.to_pylist()))

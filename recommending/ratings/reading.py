@@ -1,6 +1,7 @@
 """Ratings to learn from, and rows to predict."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +22,6 @@ from ontomine.cases.frames import cell_text, open_frame
 from ontomine.cases.tables import Sheet, read_table
 from ontomine.ontology.model import Ontology
 from ontomine.recommending.ratings.design import ITEM, USER, Design, Encoded
-from ontomine.recommending.ratings.pedigree import Pedigree
 
 _LARGEST = 1e15
 
@@ -49,6 +49,14 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
     if (huge := abs(events.rating) > _LARGEST).any():
         row = int(np.flatnonzero(events.rows)[huge.argmax()])
         raise whole.error(f"Column '{settings.rating}': ratings go up to 1e15. Correct it.", row)
+    events = _respelt(events, events)
+    if events.times and not events.times.dated:
+        note = (
+            f"Column '{settings.time}' has plain numbers, which tell no part of the day or week. "
+            "Write dates, such as 2025-08-02 20:00."
+        )
+        others = [other for other in events.notes if other not in events.times.notes]
+        events = replace(events, notes=[*others, note])
     given = ~np.isnan(events.rating)
     if not given.any():
         message = f"Column '{settings.rating}' is blank. Give ratings to learn from."
@@ -59,9 +67,9 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
     return replace(events.select(given), notes=[*events.notes, note])
 
 
-def queries(sheet: Sheet, pedigree: Pedigree) -> Events:
+def queries(sheet: Sheet, design: Design) -> Events:
     """Every row, even with blanks. Ratings and `how` columns are never read."""
-    settings = pedigree.settings
+    settings = design.pedigree.settings
 
     def there(column: str) -> bool:
         return all(table.find(column) for table in sheet.tables)
@@ -71,14 +79,36 @@ def queries(sheet: Sheet, pedigree: Pedigree) -> Events:
     wanted = [column for column in columns(settings)[2:] if column not in hidden]
     notes = [note for table in sheet.tables for note in table.notes]
     time = settings.time if settings.time and there(settings.time) else None
-    return Events(
+    asked = Events(
         user,
         item,
-        item_terms(item.names.to_pylist(), pedigree.stated),
+        item_terms(item.names.to_pylist(), design.pedigree.stated),
         read_times(sheet, time, settings.zone) if time else None,
         context={c: context_cells(sheet, c) for c in wanted if c != time and there(c)},
         notes=notes,
     )
+    return _respelt(asked, design.events)
+
+
+def _respelt(events: Events, model: Events) -> Events:
+    """Context values that differ in case or Unicode form, as the `model` most often spells them."""
+
+    def key(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold()
+
+    context, notes = dict(events.context), list(events.notes)
+    for column, values in events.context.items():
+        seen, written = model.context[column], values.names.to_pylist()
+        uses = np.bincount(seen.codes + 1, minlength=len(seen.names) + 1)[1:]
+        usual = {key(text): text for text in seen.names.take(uses.argsort()).to_pylist()}
+        spelt = [usual.get(key(text), text) for text in written]
+        if changed := [f"'{a}' as '{b}'" for a, b in zip(written, spelt, strict=True) if a != b]:
+            merged = Coded.of(pa.array(spelt))
+            context[column] = Coded(
+                np.append(merged.codes, np.int32(-1))[values.codes], merged.names
+            )
+            notes.append(f"Column '{column}': read {listed(changed, 5)}.")
+    return replace(events, context=context, notes=notes)
 
 
 def as_given(sheet: Sheet, source: Any) -> pa.Table:

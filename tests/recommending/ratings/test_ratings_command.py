@@ -212,3 +212,15 @@ def test_the_best_offers_are_those_that_the_subscriber_may_take(example, cli):
     assert not best("wrong")
     told = cli("ratings", example, "--user", "stranger", "--samples", 1).err
     assert "eligibility is not checked" in told
+
+
+def test_a_context_value_in_another_case_or_unicode_form_is_the_same_value():
+    clean = RATINGS.replace({"company": {"family": "Café"}})
+    typed = clean.copy()
+    typed.loc[clean.index[clean["company"] == "Café"][:2], "company"] = ["CAFÉ", "Cafe\u0301"]
+    expected = predictions(project(clean), clean[:99])
+    assert (predictions(project(typed), clean[:99]) == expected).all()
+    shouted = clean[:99].assign(company=clean["company"].str.upper())
+    result = project(clean).ratings(predict=shouted)
+    assert (result.to_pandas()["prediction"] == expected).all()
+    assert "'CAFÉ' as 'Café'" in result.summary
