@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, types
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -16,9 +18,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 ONE = np.uint64(1)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own readies the whole compiler first, which saved machine code does not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: F) -> F:
     """Compile once, keep the machine code on disk, and let other threads run meanwhile."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def _count_ones(_context: Any, _word: Any) -> Any:
