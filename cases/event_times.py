@@ -20,6 +20,7 @@ BLANK = np.iinfo(np.int64).min  # NaT
 
 # A column of numbers counts from 1970 in the unit that puts them all between 1973 and 2286.
 _EPOCH_UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
+_DAY_NUMBERS = (25_569, 73_051)  # 1970 and 2100, as a spreadsheet counts days
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?")
 _DATE = r"(\d{4}-\d\d(?:-\d\d)?|\d+)"
 _RANGE = re.compile(rf"{_DATE}?\s*(?:\.\.|/|:|,|\bto\b)\s*{_DATE}?|{_DATE}")
@@ -107,9 +108,22 @@ def read_times(sheet: Sheet, column: str, zone: str) -> Times:
                 message = f"Column '{column}': the number is no time in the unit of the others."
                 worst = np.nanargmax(abs(numbers - np.nanmedian(numbers)))
                 raise sheet.error(f"{message} Correct it.", int(worst))
+            if _DAY_NUMBERS[0] <= least <= most < _DAY_NUMBERS[1]:
+                raise _day_numbers(sheet, column, numbers)
             note = f"Column '{column}' has plain numbers, which give the events' order."
             return Times(_whole(numbers * SECOND), zone, dated=False, notes=(note,))
     return Times(sheet.instants(column, zone).view(np.int64), zone)
+
+
+def _day_numbers(sheet: Sheet, column: str, numbers: NDArray[np.float64]) -> InputError:
+    """They may as well be an order, and spreadsheets count from either 1900 or 1904."""
+    row = int(np.isfinite(numbers).argmax())
+    day = np.datetime64(int(numbers[row]) - _DAY_NUMBERS[0], "D")
+    return sheet.error(
+        f"Column '{column}': {numbers[row]:.10g} looks like a spreadsheet's day number for {day}. "
+        "Format the column as dates and save it again, or count from 1 if it is only an order.",
+        row,
+    )
 
 
 def _holds_numbers(sheet: Sheet, column: str) -> bool:

@@ -20,6 +20,7 @@ from ontomine.cases.bits import Mask, Rows
 from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.event_times import Times, read_times
 from ontomine.cases.lookup import Lookup
+from ontomine.cases.spelling import fold, tidy
 from ontomine.cases.tables import Sheet, read_table
 from ontomine.ontology.model import Ontology
 
@@ -130,12 +131,22 @@ def events_in(sheet: Sheet, settings: EventSettings, ontology: Ontology) -> Even
 
 
 def context_cells(sheet: Sheet, column: str) -> Coded:
-    """As text, with one spelling a number: 2,50 is 2.5. Codes of digits alone stay as they are."""
+    """As text, with one spelling a value: 2,50 is 2.5. Codes of digits alone stay as they are."""
     cells = Coded.of(sheet.text(column))
-    if not pc.all(pc.utf8_is_decimal(cells.names), min_count=0).as_py():
-        with suppress(InputError):  # not numbers
-            return Coded.of(arrays.as_text(pa.array(sheet.numbers(column))))
-    return cells
+    if pc.all(pc.utf8_is_decimal(cells.names), min_count=0).as_py():
+        return cells
+    with suppress(InputError):  # not numbers
+        return Coded.of(arrays.as_text(pa.array(sheet.numbers(column))))
+    return _in_commonest_spelling(cells)
+
+
+def _in_commonest_spelling(cells: Coded) -> Coded:
+    names = [tidy(name) for name in cells.names.to_pylist()]
+    uses = np.bincount(cells.codes + 1, minlength=len(names) + 1)[1:].tolist()
+    keys = list(map(fold, names))
+    commonest = {key: name for _, name, key in sorted(zip(uses, names, keys, strict=True))}
+    merged = Coded.of(pa.array([commonest[key] for key in keys], pa.string()))
+    return Coded(np.append(merged.codes, np.int32(-1))[cells.codes], merged.names)
 
 
 def item_terms(names: Sequence[str], ontology: Ontology) -> list[Term]:

@@ -115,3 +115,19 @@ def test_bad_input_names_its_place(read):
         times(read, "2025-01-01", zone="Berlin")
     with pytest.raises(InputError, match="no column 'subscriber'"):
         read("user,item\na,b\n")
+
+
+def test_spellings_of_a_context_value_are_one_under_the_commonest(read):
+    places = ["HOME", "Home", "Cafe\u0301", "", "Home", "Caf\u00e9", "1-2", "12"]
+    rows = "".join(f"s,Basic,{place}\n" for place in places)
+    found = read("subscriber,item,place\n" + rows, context={"where": "place"}).context["place"]
+    names = [*found.names.to_pylist(), ""]
+    expected = ["Home", "Home", "Café", "", "Home", "Café", "1-2", "12"]
+    assert [names[code] for code in found.codes] == expected
+    assert len(names) == len(set(expected))
+
+
+def test_a_spreadsheets_day_numbers_are_not_taken_for_an_order(read):
+    with pytest.raises(InputError, match=r"line 3: .* 45658\.5 looks like .* for 2025-01-01"):
+        times(read, "", "45658.5", "45700")
+    assert not times(read, "1", "45700").dated
