@@ -116,8 +116,8 @@ class ExpressionReader:
             )
         if kind:
             count = value.lexical.strip().removeprefix("+") if isinstance(value, Literal) else ""
-            if not count.isdecimal() or len(count) > 9:
-                raise self.graph.node_error(node, "needs a whole number from 0 to 999,999,999.")
+            if not count.isdecimal() or len(count) > 10 or int(count) >= 2**31:
+                raise self.graph.node_error(node, "needs a whole number from 0 to 2,147,483,647.")
             filler = qualifiers[0] if qualified else LITERAL if data else owl.THING
             return owl.Cardinality(kind, int(count), property, self.expression(filler, data))
         if key == OWL + "hasValue":

@@ -46,8 +46,8 @@ class Closure:
     ) -> None:
         """`atoms` are the attributes, and `tests` what a value of each property might pass."""
         ground, rules, open = theory.ground, theory.rules, theory.open
-        self._theory, self._atoms, self._tests = theory, list(map(open.settled, atoms)), tests
-        self.closables = [
+        self._theory, self._atoms, self.tests = theory, list(map(open.settled, atoms)), tests
+        asked = [
             Assumption(
                 open.settled(label[marker]),
                 theory.atom(closable.concept, x),
@@ -56,15 +56,16 @@ class Closure:
                 closable,
             )
             for x, label in enumerate(ground.labels if rules.closable else ())
-            if ground.nodes[x].name is not None
             for marker in sorted(label.keys() & rules.closable.keys())
             for closable in [rules.closable[marker]]
         ]
+        self.closables = [each for each in asked if ground.nodes[each.node].name is not None]
+        self.anonymous = [each for each in asked if ground.nodes[each.node].name is None]
         self.cone = set(reach([each.atom for each in self.closables], open.results))
         self.closed = [number for number, atom in enumerate(self._atoms) if atom in self.cone]
         # An `only` that closure found must not be imposed on the values that it was read from.
         onlys = {c for e, c in rules.demanded.items() if isinstance(e, Only)} if self.cone else ()
-        self._imposing = self.cone & {
+        self.imposing = self.cone & {
             label[c] for label in ground.labels for c in label.keys() & onlys
         }
         # Case splits may entail these, and closure builds on them.
@@ -79,13 +80,13 @@ class Closure:
         Atom size + a lets attribute a be derived, and 2 size + n lets closure n be assumed.
         """
         size, closed = self._theory.size, {self._atoms[number] for number in self.closed}
-        tested = (atom for atoms in self._tests.values() for atom in atoms)
+        tested = (atom for atoms in self.tests.values() for atom in atoms)
         cone = self.cone.union(reach(tested, self._theory.open.results))
         numbers = [number for number, atom in enumerate(self._atoms) if atom in cone]
         definite = [
             ((*body, size + head) if head in closed else body, head)
             for body, head in self._theory.open.definite
-            if head not in self._imposing
+            if head not in self.imposing
         ]
         definite += [((c.marker, 2 * size + n), c.atom) for n, c in enumerate(self.closables)]
         outputs = [*(self._atoms[n] for n in numbers), *(c.opposite for c in self.closables)]
@@ -99,7 +100,7 @@ class Closure:
         `refuted` has the rows in which the axioms rule out each attribute of `closed`.
         """
         (numbers, program), size = self._run, self._theory.size
-        tested = [(atom, column) for p, column in blank.items() for atom in self._tests[p]]
+        tested = [(atom, column) for p, column in blank.items() for atom in self.tests[p]]
         columns = np.array([column for _, column in tested], np.uint64).reshape(
             len(tested), len(rows)
         )

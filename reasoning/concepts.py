@@ -49,7 +49,7 @@ class DataCount(NamedTuple):
 class Closable:
     """A `not`, `only` or `max`, which closure takes to hold unless its opposite is known."""
 
-    expression: Expression
+    expression: owl.Not | owl.Only | owl.Cardinality
     concept: int
     opposite: int
 

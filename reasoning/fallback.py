@@ -49,6 +49,7 @@ class Fallback:
                 if owl.NOTHING in affected or not affected.isdisjoint(wanted):
                     self.relevant.append(axiom)
                     self._affected |= affected
+        self.may_contradict = owl.NOTHING in self._affected
         self.irrelevant = [axiom for axiom in beyond if axiom not in self.relevant]
         self.ontology, self._above = ontology, catalogue.rules.properties_above
         if self.irrelevant:
@@ -70,8 +71,8 @@ class Fallback:
         if self.relevant:
             yield (
                 f"HermiT, which is slow, is asked about each distinct subscriber, for the sake of "
-                f"{counted(len(self.relevant), 'axiom')} beyond the built-in reasoner. Eligibility "
-                f"is judged by the other axioms.\n{self._listed(self.relevant)}"
+                f"{counted(len(self.relevant), 'axiom')} beyond the built-in reasoner.\n"
+                + self._listed(self.relevant)
             )
 
     def _listed(self, axioms: Sequence[owl.Axiom]) -> str:
@@ -126,7 +127,7 @@ class Fallback:
         for number, atom in enumerate(model.closure.needed, len(iris)):
             if atom in meaning:
                 found[number] = meaning[atom]
-        if everything or owl.NOTHING in self._affected:  # what is ruled out decides disjunctions
+        if everything or self.may_contradict:  # what is ruled out decides disjunctions
             return found
         return {n: e for n, e in found.items() if not self._affected.isdisjoint(entities(e))}
 

@@ -2,18 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ontomine.cases.bits import Bits
+from ontomine.reasoning.closed_world import ClosedWorld
 from ontomine.reasoning.graphs import Components, reach
 from ontomine.reasoning.grounding import CONFLICT, GUESS, NEVER, TRUE, Atoms
 from ontomine.reasoning.model import Model
 from ontomine.reasoning.program import Columns, Guarded, Program, needed_for
 from ontomine.reasoning.solver import union
 
-# What is left of definite clauses, and of disjunctions by number; and whether nobody can hold it.
-_Meeting = tuple[frozenset[tuple[Atoms, int]], frozenset[tuple[int, Atoms]], bool]
+
+class _Meeting(NamedTuple):
+    """What is left of the clauses once an offer is held."""
+
+    definite: frozenset[tuple[Atoms, int]]
+    splits: frozenset[tuple[int, Atoms]]  # each by its number, with its body
+    assumptions: tuple[tuple[int, Atoms], ...]  # likewise
+    void: bool  # nobody can hold it
+
+
+class Group(NamedTuple):
+    """Offers that meet a record alike, and where their outputs are."""
+
+    offers: list[int]
+    conflict: int
+    unmet: int
+    attributes: dict[int, int]  # those that vary, by number
+    opposites: range  # of what closure may assume
 
 
 def near_offers(model: Model, taken: Sequence[int]) -> set[int]:
@@ -25,6 +43,7 @@ def near_offers(model: Model, taken: Sequence[int]) -> set[int]:
     # An atom that leads nowhere, such as the class above all features, connects nothing.
     leading = {atom for body, heads in open.splits for atom in (*body, *heads)}
     leading |= {atom for c in model.closure.closables for atom in (c.marker, c.atom, c.opposite)}
+    leading |= {model.atoms[number] for number in model.closure.closed}
     leading = set(reach([*leading, CONFLICT], open.sources))
     parts.join(taken)
     for atoms in clauses:
@@ -46,17 +65,18 @@ class Kind:
     """One program for all offers of a kind. It runs on the record without that kind."""
 
     def __init__(
-        self, model: Model, taken: Mapping[int, int], rivals: set[int], near: set[int], asked: int
-    ) -> None:
+        self, model: Model, world: ClosedWorld, taken: Mapping[int, int], rivals: set[int],
+        near: set[int], asked: int,
+    ) -> None:  # fmt: skip
         """`taken` has the input of each offer, and the first `asked` attributes are of interest."""
-        theory, open = model.theory, model.theory.open
-        self.rivals = rivals
-        self._open, self._size = open, theory.size
+        open = world.open
+        self.rivals, self._world = rivals, world
+        self._open, self._size = open, model.theory.size
         guesses = [(body, (head,)) for body, head in open.definite if GUESS in body]
         splits = [
             (tuple(a for a in body if a != GUESS) or (TRUE,), heads)
             for body, heads in (*open.splits, *guesses)
-            if not near.isdisjoint((*body, *heads))
+            if not near.isdisjoint((*body, *heads)) or heads == (NEVER, NEVER)
         ]
         self._splits = [(body, frozenset(heads)) for body, heads in splits]
         own = {o: open.follow([atom]) for o, atom in taken.items()}
@@ -65,27 +85,30 @@ class Kind:
         self._guarded: list[Guarded] = [
             ((self._trying, *body), heads[0], heads)
             for (body, heads), (_, options) in zip(splits, self._splits, strict=True)
-            if any(map(options.isdisjoint, own.values()))
+            if heads[0] != NEVER and any(map(options.isdisjoint, own.values()))
         ]
         tried = [head for _, head, _ in self._guarded]
-        self._possible = open.follow([*(set(theory.inputs.values()) - self.rivals), *tried])
+        self._possible = open.follow([*(world.inputs - self.rivals), *tried])
         self._definite = [c for c in open.definite if self._possible.issuperset(c[0])]
         lost = set(reach(self.rivals, open.results))
         self.changing = [
             n for n, atom in enumerate(model.atoms) if atom in lost or (rivals and atom in near)
         ]
         self._outputs = [open.settled(model.atoms[n]) for n in self.changing]
-        gained, atoms = set(reach(tried, open.results)), model.atoms[:asked]
+        gained, atoms = set(reach(tried, open.results)) - world.closed, model.atoms[:asked]
         self._gained = [number for number, atom in enumerate(atoms) if atom in gained]
         self._outputs += [CONFLICT, *(atoms[number] for number in self._gained)]
         self._attributes: dict[int, list[int]] = defaultdict(list)
         for number, atom in enumerate(atoms):
             self._attributes[atom].append(number)
         self._shared: dict[int, int] = {}
+        self._assuming: list[Guarded] = []
+        self._undone = [n for n, atom in enumerate(atoms) if atom in world.closed]
         alike: dict[_Meeting, list[int]] = defaultdict(list)
         for o in taken:
             alike[self._meeting(own[o])].append(o)
-        self.groups = [(offers, *self._copy(*key)) for key, offers in alike.items()]
+        self.groups = [self._copy(meeting, offers) for meeting, offers in alike.items()]
+        self._guarded[:0] = self._assuming
         guards = [atom for body, _, unless in self._guarded for atom in (*body, *unless)]
         definite = needed_for(self._definite, [*self._outputs, *guards])
         self.program = Program(definite, self._guarded, self._outputs)
@@ -95,27 +118,32 @@ class Kind:
 
         An unmet disjunction needs none if its first option gives a model with no more attributes.
         """
-        unmet = [columns[at + 1] & ~columns[at] for _, at, _ in self.groups]
+        unmet = [columns[group.unmet] & ~columns[group.conflict] for group in self.groups]
         if not unmet or not (rows := union(np.array(unmet))).any():
             return unmet
-        tried, first = (
-            self.program.run(rows, given, Columns([self._trying], rows[None])),
-            len(self.changing),
-        )
+        tried = self.program.run(rows, given, Columns([self._trying], rows[None]))
+        first, without = len(self.changing), without.copy()
+        without[self._undone] = 0
         gained = tried[first + 1 : first + 1 + len(self._gained)] & ~without[self._gained]
         failed = tried[first] | union(gained)
-        for doubtful, (_, at, varying) in zip(unmet, self.groups, strict=True):
-            span = slice(at + 2, at + 2 + len(varying))
-            more = union(tried[span] & ~columns[span] & ~without[varying])
-            doubtful &= failed | tried[at] | tried[at + 1] | more
+        for doubtful, group in zip(unmet, self.groups, strict=True):
+            at, opposites = list(group.attributes.values()), group.opposites
+            more = union(tried[at] & ~columns[at] & ~without[list(group.attributes)])
+            more |= union(tried[opposites] & ~columns[opposites])
+            doubtful &= failed | tried[group.conflict] | tried[group.unmet] | more
         return unmet
 
     def _meeting(self, own: set[int]) -> _Meeting:
         """What is left of the clauses in which the offer's own consequences meet the record."""
         using, possible = self._open.using, self._possible
-        clauses: set[tuple[Atoms, int]] = set()
-        grown: set[int] = set()
-        pending = list(own)
+        clauses: set[tuple[Atoms, int]] = {((), atom) for atom in self._world.closed & own}
+        assumed = {
+            number: each
+            for number, each in enumerate(self._world.assumptions)
+            if each.opposite not in own and each.atom not in own
+        }
+        grown = {each.atom for each in assumed.values()}
+        pending = [*own, *grown]
         while pending:
             for body, head in using.get(pending.pop(), ()):
                 if head not in own and all(a in possible or a in own or a in grown for a in body):
@@ -128,36 +156,40 @@ class Kind:
             for number, (body, heads) in enumerate(self._splits)
             if heads.isdisjoint(own) and all(a in possible or a in own or a in grown for a in body)
         )
-        return frozenset(clauses), splits, CONFLICT in own
+        asked = tuple((n, () if c.marker in own else (c.marker,)) for n, c in assumed.items())
+        return _Meeting(frozenset(clauses), splits, asked, CONFLICT in own)
 
     def _fresh(self) -> int:
         self._size += 1
         return self._size - 1
 
-    def _copy(
-        self,
-        clauses: frozenset[tuple[Atoms, int]],
-        splits: frozenset[tuple[int, Atoms]],
-        void: bool,
-    ) -> tuple[int, list[int]]:
-        """Adds outputs: a contradiction, an unmet disjunction, then the attributes that vary."""
-        new = {head: self._fresh() for head in sorted({CONFLICT, *(head for _, head in clauses)})}
-        self._definite += [((old,), atom) for old, atom in new.items() if old != CONFLICT]
-        self._definite += [
-            (tuple(new.get(a, a) for a in body), new[h]) for body, h in sorted(clauses)
-        ]
+    def _copy(self, meeting: _Meeting, offers: list[int]) -> Group:
+        """Adds the clauses and their outputs, with a new atom for each one that they derive."""
+        assumed = [(self._world.assumptions[n], body) for n, body in meeting.assumptions]
+        heads = {CONFLICT, *self._world.closed, *(head for _, head in meeting.definite)}
+        new = {head: self._fresh() for head in sorted(heads.union(c.atom for c, _ in assumed))}
+
+        def renamed(atoms: Atoms) -> Atoms:
+            return tuple([new.get(atom, atom) for atom in atoms]) or (TRUE,)
+
+        settled = self._open.settled
+        self._definite += [((settled(old),), atom) for old, atom in new.items() if old != CONFLICT]
+        self._definite += [(renamed(body), new[head]) for body, head in sorted(meeting.definite)]
+        self._assuming += [(renamed(b), new[c.atom], renamed((c.opposite,))) for c, b in assumed]
         unmet = self._fresh()
-        for number, body in sorted(splits):
-            whole, heads = self._splits[number]
-            live = tuple(new.get(a, a) for a in heads if a in new or a in self._possible)
-            if body == whole and new.keys().isdisjoint((*body, *heads)):
+        for number, body in sorted(meeting.splits):
+            whole, options = self._splits[number]
+            live = tuple(new.get(a, a) for a in options if a in new or a in self._possible)
+            if body == whole and new.keys().isdisjoint((*body, *options)):
                 if number not in self._shared:
                     self._shared[number] = self._fresh()
                     self._guarded.append((body, self._shared[number], live))
                 self._definite.append(((self._shared[number],), unmet))
             else:
-                self._guarded.append((tuple(new.get(a, a) for a in body) or (TRUE,), unmet, live))
-        varying = [(number, new[old]) for old in new for number in self._attributes.get(old, ())]
+                self._guarded.append((renamed(body), unmet, live))
+        varying = {n: atom for old, atom in new.items() for n in self._attributes.get(old, ())}
         at = len(self._outputs)
-        self._outputs += [TRUE if void else new[CONFLICT], unmet, *(atom for _, atom in varying)]
-        return at, [number for number, _ in varying]
+        self._outputs += [TRUE if meeting.void else new[CONFLICT], unmet, *varying.values()]
+        attributes, end = {n: i for i, n in enumerate(varying, at + 2)}, len(self._outputs)
+        self._outputs += [new.get(c.opposite, c.opposite) for c, _ in assumed]
+        return Group(offers, at, at + 1, attributes, range(end, len(self._outputs)))

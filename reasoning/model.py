@@ -53,6 +53,7 @@ class Answer(NamedTuple):
     true: Bits
     unknown: dict[int, Bits]
     conflict: Bits
+    undecided: Bits
     derived: Bits  # for `Unmet`
 
 
@@ -78,6 +79,7 @@ class Model:
             [*keys, *asserted], questions.subscriber, shown, subject
         )
         self.theory = theory
+        self.assumable = [theory.inputs[key] for key in asserted]  # for `_refute`
         held = {offer: self._held(theory, offer) for offer in questions.links}
         self.premises: dict[str, int] = {}  # group → an atom that demands one of its offers
         edges, nodes = theory.ground.edges[theory.subject], theory.ground.nodes
@@ -125,10 +127,15 @@ class Model:
         return {property: column for property, column in missing.items() if column.any()}
 
     def answer(
-        self, given: Columns, rows: Bits, blank: Mapping[str, Bits], complete: Completion
+        self,
+        given: Columns,
+        rows: Bits,
+        blank: Mapping[str, Bits],
+        complete: Completion | None = None,
     ) -> Answer:
         solved = self.solver.solve(given, rows)
-        complete(self, solved)
+        if complete:
+            complete(self, solved)
         true, unknown = solved.true[: len(self.atoms)], {}
         if self.closure.closables or blank:
             rows = rows & ~solved.conflict
@@ -142,7 +149,7 @@ class Model:
             true[numbers] |= lower
             doubts = zip(numbers, upper & ~true[numbers], strict=True)
             unknown = {number: column for number, column in doubts if column.any()}
-        return Answer(true, unknown, solved.conflict, solved.derived)
+        return Answer(true, unknown, solved.conflict, solved.undecided, solved.derived)
 
     @cached_property
     def _consistency(self) -> Solver:

@@ -2,10 +2,11 @@
 
 An offer's own consequences are known beforehand. It meets a record only in the clauses that need
 both, and offers that enter those clauses alike share one renamed copy of them. Rows that would need
-a case split or closure are reasoned about in full, once an offer.
+a case split are reasoned about in full, once an offer.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,14 @@ from numpy.typing import NDArray
 
 from ontomine.cases import bits
 from ontomine.cases.bits import Bits
+from ontomine.cases.records import Cases
 from ontomine.ontology.signature import Offer, Signature
+from ontomine.reasoning.closed_world import ClosedWorld
 from ontomine.reasoning.inputs import Encoded
-from ontomine.reasoning.kinds import Kind, near_offers
+from ontomine.reasoning.kinds import Group, Kind, near_offers
 from ontomine.reasoning.model import Model
 from ontomine.reasoning.program import Columns
+from ontomine.reasoning.solver import union
 
 
 class Outcomes(NamedTuple):
@@ -30,6 +34,7 @@ class Outcomes(NamedTuple):
     without: Bits  # kind × attribute × word, with that kind given up; kind 0 is the present
     varying: dict[tuple[int, int], Bits]
     blocked: Bits  # offer × word: taking it would contradict the axioms
+    undecided: dict[int, Bits]  # by offer, the rows of which the clauses cannot tell that
 
 
 class Trials:
@@ -45,45 +50,55 @@ class Trials:
         self.taken = [model.theory.inputs[offer.property, offer.iri] for offer in self.offers]
         near = near_offers(model, self.taken)
         self.asked = len(signature.attributes)
-        self.closed = any(each.atom in near for each in model.closure.closables) and any(
-            number < self.asked for number in model.closure.closed
-        )
+        self.world = world = ClosedWorld(model, near, self.taken, self.asked)
         self.kinds = []
         for k in range(len(kinds)):
             taken = {o: self.taken[o] for o in np.flatnonzero(self.kind == k).tolist()}
             rivals = _rivals(model, [self.offers[o] for o in taken]) if k else set()
-            self.kinds.append(Kind(model, taken, rivals, near, self.asked))
+            self.kinds.append(Kind(model, world, taken, rivals, near, self.asked))
 
     def outcomes(self, encoded: Encoded, size: int, present: Bits) -> Outcomes:
         model, rows = self.model, bits.everyone(size)
         given, blank = model.given(encoded), model.blank(encoded, rows)
         without = np.empty((len(self.kinds), *present.shape), np.uint64)
         without[:] = present
-        found = Outcomes(self.kind, without, {}, np.zeros((len(self.offers), len(rows)), np.uint64))
+        blocked = np.zeros((len(self.offers), len(rows)), np.uint64)
+        found = Outcomes(self.kind, without, {}, blocked, {})
+        closed = self.world.closed
+        unusual = union(given.only([atom in self.world.unusual for atom in given.atoms]).bits)
+        for property in blank.keys() & self.world.blanks:
+            unusual |= blank[property]
         for k, kind in enumerate(self.kinds):
             rest = given.only([a not in kind.rivals for a in given.atoms]) if k else given
             columns = kind.program.run(rows, rest)
             without[k, kind.changing] = columns[: len(kind.changing)]
-            if k and self.closed:
-                without[k] = model.answer(rest, rows, blank, lambda *_: None).true
-            doubts = (
-                [rows] * len(kind.groups) if self.closed else kind.doubts(rest, columns, without[k])
-            )
-            for (offers, at, varying), doubtful in zip(kind.groups, doubts, strict=True):
-                found.blocked[offers] = columns[at]
-                for n, attribute in enumerate(varying, at + 2):
-                    column = columns[n] | without[k, attribute]
+            if k and closed:
+                without[k] = model.answer(rest, rows, blank).true
+            doubts = kind.doubts(rest, columns, without[k])
+            for group, doubtful in zip(kind.groups, doubts, strict=True):
+                found.blocked[group.offers] = columns[group.conflict]
+                for a, at in group.attributes.items():
+                    column = columns[at] | (0 if model.atoms[a] in closed else without[k, a])
                     found.varying.update(
-                        ((o, attribute), column) for o in offers if attribute not in self.sure[o]
+                        ((o, a), column) for o in group.offers if a not in self.sure[o]
                     )
-                if doubtful.any():
-                    self._in_full(found, offers, rest, blank, doubtful)
+                if (doubtful := doubtful | unusual & ~columns[group.conflict]).any():
+                    self._in_full(found, group, rest, blank, doubtful)
         return found
+
+    def changed(self, cases: Cases, rows: Sequence[int], offers: Sequence[int]) -> Cases:
+        """Each of the rows as it is after taking its offer."""
+        inputs, records = self.model.theory.inputs, {}
+        for number, (row, o) in enumerate(zip(rows, offers, strict=True)):
+            offer, rivals = self.offers[o], self.kinds[self.kind[o]].rivals
+            kept = [(p, v) for p, v in cases.record(row) if inputs.get((p, str(v))) not in rivals]
+            records[str(number)] = [*kept, (offer.property, offer.iri)]
+        return replace(Cases.of(records, cases.naming), ids=cases.ids.take(rows))
 
     def _in_full(
         self,
         found: Outcomes,
-        offers: Sequence[int],
+        group: Group,
         given: Columns,
         blank: Mapping[str, Bits],
         rows: Bits,
@@ -91,14 +106,15 @@ class Trials:
         words = np.flatnonzero(rows)
         rows, given = rows[words], Columns(given.atoms, given.bits[:, words])
         blank = {property: column[words] for property, column in blank.items()}
-        for o in offers:
-            answer = self.model.answer(
-                given.plus([self.taken[o]], rows), rows, blank, lambda *_: None
-            )
+        for o in group.offers:
+            answer = self.model.answer(given.plus([self.taken[o]], rows), rows, blank)
             found.blocked[o, words] |= answer.conflict
+            if answer.undecided.any():
+                found.undecided[o] = np.zeros_like(found.blocked[o])
+                found.undecided[o][words] = answer.undecided
             before, open = found.without[self.kind[o]], rows & ~answer.conflict
             differing = ((answer.true ^ before[:, words])[: self.asked] & open).any(axis=1)
-            for a in set(np.flatnonzero(differing).tolist()) - self.sure[o]:
+            for a in {*np.flatnonzero(differing).tolist(), *group.attributes} - self.sure[o]:
                 column = found.varying[o, a] = found.varying.get((o, a), before[a]).copy()
                 column[words] = column[words] & ~open | answer.true[a] & open
 

@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ import numpy as np
 
 from ontomine.base.terms import TYPE
 from ontomine.cases import bits
-from ontomine.cases.bits import Bits
+from ontomine.cases.bits import Bits, Mask
 from ontomine.cases.cells import Cells
 from ontomine.cases.findings import Finding
 from ontomine.cases.records import Cases, Naming
@@ -191,13 +191,36 @@ class Reasoner:
 
     def outcomes(self, cases: Cases) -> Outcomes:
         encoded = encode(cases, self.catalogue)
+        trials = self._trials_for(encoded)
+        present = self._entail_all(cases, encoded, trials.model, explained=False).true
+        found = trials.outcomes(encoded, len(cases), present)
+        for offer, column in found.undecided.items():
+            rows, blocked = rows_of(column).tolist(), np.zeros(len(cases), np.bool_)
+            blocked[rows] = self.contradicts(cases, rows, [offer] * len(rows))
+            found.blocked[offer] |= bits.pack(blocked)
+        return found
+
+    def beyond_outcomes(self, cases: Cases) -> Mask:
+        """The rows in which an offer may contradict more than `outcomes` sees."""
+        found = np.full(len(cases), self.fallback.may_contradict)
+        found[list(named_rows(cases, self.ontology))] = True
+        return found
+
+    def contradicts(self, cases: Cases, rows: Sequence[int], offers: Sequence[int]) -> Mask:
+        """Whether each row contradicts any axiom once it takes its offer. This one is slow."""
+        found = np.zeros(len(rows), np.bool_)
+        if rows:
+            after = self._trials_for(encode(cases, self.catalogue)).changed(cases, rows, offers)
+            for finding in self.entail(after).findings:
+                found[finding.rows] |= finding.cause.severity == "Violation"
+        return found
+
+    def _trials_for(self, encoded: Encoded) -> Trials:
         model = self.model_for(encoded.keys)
         with _GROWING, _uncollected():
             if self._trials is None or self._trials.model is not model:
                 self._trials = Trials(model, self.signature)
-            trials = self._trials
-        present = self._entail_all(cases, encoded, model, explained=False).true
-        return trials.outcomes(encoded, len(cases), present)
+            return self._trials
 
     @cached_property
     def linked(self) -> frozenset[str]:

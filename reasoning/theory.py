@@ -31,13 +31,16 @@ class Theory:
         self.size = ground.size
         self.clauses = ground.clauses.copy()
         self.tallied: dict[int, tuple[int, list[int]]] = {}  # head → how many of which atoms
+        self._whichever: list[tuple[int, int, int]] = []  # a node's demand, and what it may give
         for tally, items in ground.tallies.items():
             if len(items) >= tally.count:
                 self._count(tally, items)
         for (x, concept), picks in ground.picks.items():
             self._choose(x, concept, picks)
         self._choose_values()
-        self._meet_choices()
+        self.short_cuts: set[tuple[Atoms, int]] = set()  # clauses that only save a case split
+        if ground.options:
+            self._meet_choices()
 
     def fresh(self) -> int:
         self.size += 1
@@ -63,15 +66,13 @@ class Theory:
         self.clauses += [((atom,), (head,), MEANING) for atom in atoms]
         return head
 
-    def at_least(self, count: int, atoms: Sequence[int], both_ways: bool = False) -> int:
-        """An atom that follows from `count` of the atoms; with `both_ways` it demands them."""
+    def at_least(self, count: int, atoms: Sequence[int]) -> int:
+        """An atom that follows from `count` of the atoms."""
         if len(atoms) < count:
             return NEVER
-        if not both_ways and count == 1:
+        if count == 1:
             return self.any_of(atoms)
-        if not both_ways and count == 2:
-            return self._two(atoms)
-        return self._totals(count, atoms, both_ways)[count - 1]
+        return self._two(atoms) if count == 2 else self._totals(count, atoms)[-1]
 
     def _two(self, atoms: Sequence[int]) -> int:
         """Two cells of a grid lie in two rows or in two columns."""
@@ -85,21 +86,26 @@ class Theory:
         columns = [self.any_of(atoms[at::side]) for at in range(side)]
         return self.any_of([self._two(rows), self._two(columns)])
 
-    def _totals(self, count: int, atoms: Sequence[int], both_ways: bool) -> list[int]:
-        """A totalizer: atoms for at least 1, 2, ... `count`."""
+    def _totals(self, count: int, atoms: Sequence[int], demand: Sequence[int] = ()) -> list[int]:
+        """A totalizer: atoms for at least 1, 2, ... `count`, which bind where `demand` holds."""
         if len(atoms) == 1:
             return list(atoms)
         if len(self.clauses) > self.ground.most_clauses:
             raise OvergrownError
         halves = atoms[: len(atoms) // 2], atoms[len(atoms) // 2 :]
-        left, right = (self._totals(count, half, both_ways) for half in halves)
-        totals = [self.fresh() for _ in range(min(count, len(atoms)))]
+        left, right = (self._totals(count, half, demand) for half in halves)
+        return self._sum(count, left, right, demand)
+
+    def _sum(
+        self, count: int, left: list[int], right: list[int], demand: Sequence[int] = ()
+    ) -> list[int]:
+        totals = [self.fresh() for _ in range(min(count, len(left) + len(right)))]
         for i in range(len(left) + 1):
             for j in range(min(len(right), len(totals) - i) + 1):
                 if i + j:
                     self.add([*left[:i][-1:], *right[:j][-1:]], totals[i + j - 1])
-                if both_ways and i + j < len(totals):
-                    self.add([totals[i + j]], *left[i : i + 1], *right[j : j + 1])
+                if demand and i + j < len(totals):
+                    self.add([*demand, totals[i + j]], *left[i : i + 1], *right[j : j + 1])
         return totals
 
     def _count(self, tally: Tally, items: list[tuple[Atoms, int]]) -> None:
@@ -114,7 +120,25 @@ class Theory:
         atoms = [self.all_of(item if y in sure else (*item, GUESS)) for item, y in items]
         head = self.atom(tally.head, x)
         self.tallied[head] = tally.count, atoms
-        self.add([self.at_least(tally.count, atoms)], head, axiom=tally.axiom)
+        counted = {y: atom for (_, y), atom in zip(items, atoms, strict=True)}
+        self.add([self._enough(tally, atoms, counted)], head, axiom=tally.axiom)
+
+    def _enough(self, tally: Tally, atoms: list[int], counted: dict[int, int]) -> int:
+        """The candidates of a demand are counted apart: one of them counts, whichever it is."""
+        x, count = tally.node, tally.count
+        if tally.role is not None and len(counted) == len(atoms):
+            for concept in self.ground.demands.get((x, self.rules.pool[tally.role]), ()):
+                filler = self.rules.demands[concept].filler
+                picks = [
+                    y
+                    for y in self.ground.picks[x, concept]
+                    if self.atom(filler, y) in self.ground.certain or not self.ground.nodes[y].name
+                ]
+                if len(picks) > 1 and set(picks) < counted.keys():
+                    among = self._totals(count, [counted.pop(y) for y in picks])
+                    self._whichever.append((x, concept, among[0]))
+                    return self._sum(count, among, self._totals(count, [*counted.values()]))[-1]
+        return self.at_least(count, atoms)
 
     def _choose(self, x: int, concept: int, picks: Mapping[int, int]) -> None:
         ground, demand = self.ground, self.rules.demands[concept]
@@ -147,12 +171,13 @@ class Theory:
         """An option that holds already meets its disjunction, with no case split."""
         rules = self.rules
         twins = {c: rules.recognised.get(expression, c) for expression, c in rules.demanded.items()}
+        stated = {(body, heads[0]) for body, heads, _ in self.clauses if len(body) == 1}
         for x, concept in self.ground.options:
-            if (held := self.atom(twins.get(concept, concept), x)) not in (
-                NEVER,
-                self.atom(concept, x),
-            ):
-                self.add([held], self.atom(concept, x))
+            held, option = self.atom(twins.get(concept, concept), x), self.atom(concept, x)
+            if held not in (NEVER, option):
+                self.add([held], option)
+                self.short_cuts.add(((held,), option))
+        self.short_cuts -= stated
 
     def _demand(self, body: list[int], count: int, options: list[int]) -> None:
         if len(options) < count:
@@ -160,11 +185,21 @@ class Theory:
         elif count == 1:
             self.add(body, *options)
         else:
-            self.add(body, self.at_least(count, options, both_ways=True))
+            self.add(body, self._totals(count, options, body)[-1])
 
     @cached_property
     def open(self) -> "OpenClauses":
-        return OpenClauses(self.clauses, self.ground.certain)
+        open = OpenClauses(self.clauses, self.ground.certain)
+        lemmas: list[Clause] = [
+            ((self.atom(concept, x),), (head,), MEANING)
+            for x, concept, head in self._whichever
+            if (x, concept) not in self.ground.cut
+            and all(
+                open.follow([pick]) & {head, CONFLICT}
+                for pick in self.ground.picks[x, concept].values()
+            )
+        ]
+        return OpenClauses([*self.clauses, *lemmas], self.ground.certain) if lemmas else open
 
 
 class OpenClauses:

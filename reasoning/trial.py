@@ -47,12 +47,13 @@ class Trial:
             try:
                 self.ground.assert_catalogue([individual])
                 self.ground.saturate()
+                self.theory = Theory(self.ground, self.ground.individual(individual), {})
                 break
             except OvergrownError:
                 continue
         else:
-            self.ground = Ground(self.rules, 0)
-        self.theory = Theory(self.ground, self.ground.individual(individual), {})
+            self.ground = Ground(self.rules, 0)  # nothing follows from no clauses
+            self.theory = Theory(self.ground, self.ground.individual(individual), {})
         self._why = _first_reasons([*self.ground.reasons, *self.theory.clauses])
 
     def trail(self, question: Expression | None) -> Trail | None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ontomine.cases.bits import ONE, kernel, lowest_bit
 from ontomine.cases.records import Cases
+from ontomine.reasoning.eligibility import checks_late, forbidden
 from ontomine.recommending.choices import Catalogue, held
 from ontomine.recommending.lanes import LANES, above, load, members
 from ontomine.recommending.rules import NONE, UNIT, Ints, ScoringRules
@@ -50,7 +51,7 @@ def rank(
 ) -> Ranking:  # fmt: skip
     """The top k by score or, given each offer's net gain, by expected gain.
 
-    Shapes that are not compiled check only these. An offer that breaks one is struck from
+    Shapes that are not compiled, and HermiT, check only these. A forbidden offer is struck from
     `choices.eligible`, and the next takes its place.
     """
     passed = np.empty(0, np.int64)
@@ -60,13 +61,12 @@ def rank(
         else:
             found = _by_gain(choices, rules, k, nets)
         found = Ranking(*(x if x is None else x[: len(cases)] for x in found))  # type: ignore[arg-type]  # each keeps its type
-        if not catalogue.validator.checks_late:
+        if not checks_late(cases, catalogue.reasoner, catalogue.validator):
             return found
         rows, places = np.nonzero(found.offers != NONE)
         pairs = np.setdiff1d(rows * len(choices.kinds) + found.offers[rows, places], passed)
         rows, offers = np.divmod(pairs, len(choices.kinds))
-        taken = [catalogue.offers[o] for o in offers.tolist()]
-        broken = catalogue.validator.violates(cases, rows, taken, among=catalogue.offers)
+        broken = forbidden(cases, rows, offers, catalogue.reasoner, catalogue.validator)
         if not broken.any():
             return found
         passed = np.union1d(passed, pairs[~broken])

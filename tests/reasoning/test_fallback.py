@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from ontomine.base.errors import InputError
 from ontomine.reasoning import hermit
+from ontomine.reasoning.eligibility import checks_late, forbidden
+from ontomine.shapes.validator import Validator
 from tests.ontology.helpers import E
 from tests.reasoning.helpers import cases, operator, verdicts
 
@@ -67,3 +70,24 @@ def test_projections_take_in_what_hermit_finds():
         f"""DLSafeRule(Body(ClassAtom(:Plan {X})) Head(ObjectPropertyAtom(:provides {X} :video)))"""
     )
     assert E + "HasVideo" in operator(rule).signature.projections[E + "basic"]
+
+
+def barred(reasoner, given, *offers):
+    """For the first row, whether the late check forbids each offer."""
+    numbers = np.array([list(reasoner.signature.offers).index(E + name) for name in offers])
+    validator = Validator([], [], reasoner.ontology.names, E + "Subscriber")
+    assert checks_late(given, reasoner, validator)
+    return forbidden(given, np.zeros_like(numbers), numbers, reasoner, validator).tolist()
+
+
+@needs_java
+def test_hermit_forbids_the_offers_that_only_it_can_judge():
+    reasoner = operator(OVERLAP + "DisjointClasses(:PaysTwice :Thrifty)")
+    given = cases({"hasPlan": "basic", "hasService": "tv", "a": "Thrifty"})
+    assert barred(reasoner, given, "cinema", "radio") == [True, False]
+
+
+def test_what_the_ontology_says_of_one_subscriber_forbids_offers(no_java):
+    reasoner = operator("NegativeObjectPropertyAssertion(:holds :s0 :tv)")
+    given = cases({"hasPlan": "basic"})
+    assert barred(reasoner, given, "cinema", "tv", "radio") == [False, True, False]

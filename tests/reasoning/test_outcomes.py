@@ -8,16 +8,17 @@ from ontomine.base.errors import InputError
 from ontomine.cases import bits
 from ontomine.cases.records import Cases, Naming
 from ontomine.ontology.walk import entities
+from ontomine.reasoning.outcomes import Trials
 from ontomine.reasoning.reasoner import Reasoner
-from tests.reasoning.helpers import set_aside
+from tests.reasoning.helpers import cases, operator, set_aside
 from tests.reasoning.random_ontologies import ALIAS, CLOSED, SUBSCRIBER, E, problem
 
 
 def compare(reasoner, records, naming, offers=slice(None)):
     size, signature = len(records), reasoner.signature
-    cases = Cases.of(records, naming)
-    sound = ~set_aside(reasoner.entail(cases), size)
-    outcomes, iris = reasoner.outcomes(cases), [a.iri for a in reasoner.attributes]
+    before = Cases.of(records, naming)
+    sound = ~set_aside(reasoner.entail(before), size)
+    outcomes, iris = reasoner.outcomes(before), [a.iri for a in reasoner.attributes]
     for o, offer in list(enumerate(signature.offers.values()))[offers]:
         rivals = {r.iri for r in signature.offers.values() if r.exclusive == offer.exclusive}
         rivals = rivals if offer.exclusive else set()
@@ -59,8 +60,30 @@ def test_random_ontologies(seed, closed):
 
 def test_the_operator_example(example):
     work = Project.open(example).workspace()
-    cases = work.source.cases.loaders[0]()
-    records = {f"s{row}": list(cases.record(row)) for row in range(70)}
+    given = work.source.cases.loaders[0]()
+    records = {f"s{row}": list(given.record(row)) for row in range(70)}
     for id in ("s3", "s68"):
         records[id] = [cell for cell in records[id] if not cell[0].endswith("hasPlan")]
-    compare(work.reasoner, records, cases.naming)
+    compare(work.reasoner, records, given.naming)
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "ObjectComplementOf(:HasVideo)",
+        "ObjectComplementOf(ObjectComplementOf(:HasVideo))",
+        "ObjectAllValuesFrom(:hasService ObjectHasValue(:provides :video))",
+        "ObjectMaxCardinality(2 :holds)",
+        "ObjectMinCardinality(3 :holds)",
+    ],
+)
+def test_closure_and_a_missing_plan_need_no_entailment_for_each_offer(limit, monkeypatch):
+    monkeypatch.delattr(Trials, "_in_full")
+    reasoner = operator(
+        f"EquivalentClasses(:Limited ObjectIntersectionOf(:Subscriber {limit}))"
+        "SubClassOf(:Limited :ByFeature)"
+        "SubClassOf(:Subscriber ObjectSomeValuesFrom(:hasPlan :Plan))"
+    )
+    plans, services = ([], "basic", "cinema"), ([], "tv", "radio", ["tv", "cloud"])
+    given = cases(*({"hasPlan": p, "hasService": s} for p in plans for s in services))
+    compare(reasoner, {f"s{row}": list(given.record(row)) for row in range(12)}, given.naming)
