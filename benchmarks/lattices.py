@@ -14,9 +14,9 @@ from ontomine.mining.fca.settings import LatticeSettings
 def run(bench):
     project = bench.project(1_000_000)
     for command in ("lattice", "implications"):
-        bench.command(command, bench.project(100_000), "--attributes", "features")  # compiles
+        bench.command(command, bench.project(10_000), "--attributes", "features")  # compiles
         timing = bench.command(command, project, "--attributes", "features")
-        bench.report(f"`{command}` over features, 1M", timing)
+        bench.report(f"`{command}` over features, {bench.size(1_000_000):,} subscribers", timing)
     if bench.data is None or not (file := bench.data / "contexts" / "mushroom.cxt").exists():
         return bench.skip("Mushroom", "needs contexts/mushroom.cxt under --data")
     for job, command in (("order and stability", "lattice"), ("basis", "implications")):
@@ -36,5 +36,6 @@ def run(bench):
         for name in ("eclat", "fpgrowth")
     }
     best = min(peers, key=lambda name: peers[name].seconds)
-    assert len(peers[best].value) == len(ours.value.counts)
+    # pyfim leaves out the set that every row has.
+    assert sorted(n for _, n in peers[best].value) == sorted(ours.value.counts[1:])
     return bench.compare("Mushroom's concepts", ours, f"pyfim's {best}", peers[best])

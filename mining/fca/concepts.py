@@ -5,15 +5,19 @@ of the rows that have it. Such an intent is a child if it adds no attribute befo
 """
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ontomine.base.partitions import in_parallel
+from ontomine.base.progress import track
 from ontomine.cases.bits import ONE, Bits, kernel, lowest_bit
 from ontomine.mining.fca.rows import MOST_WORDS, Counts, DistinctRows, first_added, too_many
 
 ALL = ~np.uint64(0)
+_MOST_PARTS = 100  # of the walk that finds the order
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 # A step of the search: a concept's count, the attribute that led to it, and its parent's rows.
 COUNT, ATTRIBUTE, ROWS = range(3)
@@ -28,6 +32,7 @@ class Concepts:
     counts: Counts
     steps: Counts  # in the order of the search, so that `covers` can walk it again
     place: Counts  # the concept of each step
+    branches: Counts  # the steps at which the top and each of its children begin
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -37,7 +42,13 @@ class Concepts:
         if not len(self):
             return np.zeros((0, 2), np.int64)
         walk, least = self.intents[self.place], self.steps[:, COUNT].min(initial=1 << 62)
-        edges = self.place[_covers(self.rows.sets, self.rows.weights, walk, self.steps, least)]
+        walking = partial(
+            _covers, self.rows.sets, self.rows.weights, walk, self.steps, least, _table(walk)
+        )
+        starts = self.branches[:: len(self.branches) // _MOST_PARTS + 1].tolist()
+        spans = list(pairwise([*starts, len(walk)]))
+        parts = in_parallel(lambda span: walking(*span), track(spans, "Ordering concepts"))
+        edges = self.place[np.concatenate(list(parts))]
         if self.counts[-1] == 0:  # the empty concept lies below those that have nothing else there
             atoms = np.setdiff1d(np.arange(len(self) - 1), edges[:, 0])
             edges = np.vstack([edges, np.column_stack([atoms, np.full_like(atoms, len(self) - 1)])])
@@ -55,7 +66,7 @@ def concepts(rows: DistinctRows, least_count: int, cap: int) -> Concepts:
     found = 1
     for part in in_parallel(
         lambda child: _search(sets, weights, child[0], child[1], least, most + 1, True),
-        zip(*below, strict=True),
+        track(list(zip(*below, strict=True)), "Finding concepts"),
     ):
         parts.append(part)
         found += len(part[0])
@@ -69,7 +80,9 @@ def concepts(rows: DistinctRows, least_count: int, cap: int) -> Concepts:
     order = np.argsort((total - counts).astype(np.min_scalar_type(total)), kind="stable")
     place = np.empty_like(order)
     place[order] = np.arange(len(order))
-    return Concepts(rows, intents.take(order, axis=0), counts[order], steps, place[: len(steps)])
+    branches = np.cumsum([0, *(len(part[0]) for part in parts[:-1])])
+    intents = intents.take(order, axis=0)
+    return Concepts(rows, intents, counts[order], steps, place[: len(steps)], branches)
 
 
 @kernel
@@ -179,18 +192,27 @@ def _slot(table: Counts, intents: Bits, sets: Bits, row: int) -> int:
 
 
 @kernel
-def _covers(sets: Bits, weights: Counts, intents: Bits, steps: Counts, least: int) -> Counts:
-    """The pairs (step, step directly below it).
+def _table(intents: Bits) -> Counts:
+    table = np.full(3 * len(intents) + 1, -1)
+    for concept in range(len(intents)):
+        table[_slot(table, intents, intents, concept)] = concept
+    return table
+
+
+@kernel
+def _covers(
+    sets: Bits, weights: Counts, intents: Bits, steps: Counts, least: int, table: Counts,
+    start: int, stop: int,
+) -> Counts:  # fmt: skip
+    """The pairs (step, step directly below it), for whole branches from `start` to `stop`.
 
     An intent is directly below if every attribute that it adds leads to it, and so to its count.
     """
-    width, table = sets.shape[1], np.full(3 * len(steps) + 1, -1)
-    for concept in range(len(steps)):
-        table[_slot(table, intents, intents, concept)] = concept
+    width = sets.shape[1]
     counts, meets = np.empty(width * 64, np.int64), np.empty((width * 64, width), np.uint64)
     order, asked = np.arange(len(sets)), np.empty(width, np.uint64)
     edges, found = np.empty((width * 64, 2), np.int64), 0
-    for concept in range(len(steps)):
+    for concept in range(start, stop):
         if found + width * 64 > len(edges):
             edges = np.concatenate((edges, edges))
         last, size = steps[concept, ATTRIBUTE], steps[concept, ROWS]
