@@ -87,7 +87,7 @@ class Breakdown:
         direct: list[tuple[str, Term]] = [
             (p, value) for p, value in record if value in giving or value == iri
         ]
-        inputs = catalogue.reasoner.inputs(iri)
+        inputs = catalogue.inputs(attribute)
         return direct or [
             (property, value)
             for property, value in record

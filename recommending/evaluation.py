@@ -57,7 +57,7 @@ class Trial:
     @cached_property
     def context(self) -> Context:
         """Of the training subscribers."""
-        attributes, cases = self.catalogue.attributes, self.train
+        attributes, cases = self.catalogue.signature.attributes, self.train
         entailed = self.catalogue.reasoner.entail(cases)
         block = Block(cases.ids, entailed.true, entailed.unknown, lambda: cases)
         blocks = Partitions.of([block.project(range(len(attributes)))])

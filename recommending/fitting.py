@@ -2,7 +2,8 @@
 
 A round grows rules from the residuals and then refits every weight. The penalty is a prior, so it
 decides much where examples are few and little where they are many. It is quadratic near zero
-and linear beyond one, which leaves a strong rule its full weight.
+and linear beyond one, which leaves a strong rule its full weight. Among the many finer bands, few
+matter and those much, so there it flattens like the logarithm of Cauchy's density.
 """
 
 from copy import copy
@@ -18,7 +19,7 @@ from ontomine.cases import bits
 from ontomine.recommending import growing, likelihood
 from ontomine.recommending.descent import Vector, minimise
 from ontomine.recommending.growing import Residuals
-from ontomine.recommending.likelihood import WHOLE, Examples, Floats, Pass
+from ontomine.recommending.likelihood import WHOLE, Examples, Pass
 from ontomine.recommending.rules import (
     LONGEST,
     NONE,
@@ -32,10 +33,9 @@ from ontomine.recommending.rules import (
 
 PENALTIES = np.array([0.5, 5.0, 15.0, 15.0])  # by the length of the premise
 BANDS, HOLDINGS = 25, 6  # true of a subscriber, beyond which the penalties on them rise
+MOST_CROWDED = 4
 STRICTNESS = (0.5, 1.5, 4.5)  # multiples of the penalties, among which a small job chooses
-FEWEST_SPARE = 100  # examples, to choose by
 FEWEST = 3  # examples, for an attribute to be in a rule with a premise
-PARENTS, CHILDREN = 3, 4  # rules that are lengthened for each conclusion, and ways for each
 FAINTEST = 0.1  # a weight of less than this many standard errors is dropped
 TASK = 128  # words
 
@@ -48,57 +48,80 @@ class Effort(NamedTuple):
     singles: int  # new rules with one attribute, for a conclusion in a round
     rate: float  # of false discoveries, among these
     longer_rate: float  # and among longer rules
-    checked: bool  # whether spare examples choose the penalty
+    parents: int  # rules that are lengthened for each conclusion
+    children: int  # and ways for each
 
     @staticmethod
-    def of(examples: int, conclusions: int) -> "Effort":
+    def of(examples: int, conclusions: int, fine: bool) -> "Effort":
         rounds, steps = (5, 12) if examples <= 5000 else (4, 10) if examples <= 50_000 else (3, 8)
         room = 100 / max(1, conclusions)
         singles = int(np.clip(30 * room, 8, 40))
-        return Effort(
-            rounds, steps, singles, min(3, 2 * room), min(0.2, room**3), examples <= 20_000
-        )
+        longer = (min(2, room**3), 6, 6) if fine else (min(0.2, room**3), 3, 4)
+        return Effort(rounds, steps, singles, min(3, 2 * room), *longer)
+
+
+class Start(NamedTuple):
+    """Where the first rounds have led."""
+
+    rules: ScoringRules
+    rounds: int
+    strictness: float
 
 
 class Fitter:
-    """`premises` and `conclusions` say which attributes a rule may have there."""
+    """`premises` and `conclusions` say which attributes a rule may have there.
+
+    The attributes from `stated` on are finer bands.
+    """
 
     def __init__(
-        self, examples: Examples, premises: NDArray[np.bool_], conclusions: NDArray[np.bool_]
-    ) -> None:
-        self.examples = examples
+        self, examples: Examples, premises: NDArray[np.bool_], conclusions: NDArray[np.bool_],
+        stated: int,
+    ) -> None:  # fmt: skip
+        self.examples, self.stated, self.fine = examples, stated, bool(premises[stated:].any())
         choices, importance = examples.choices, examples.importance.astype(np.float64)
         # What one observation weighs, given that examples differ in importance.
         self.unit = float(np.square(importance).sum() / importance.sum())
         true = choices.true[0]
-        self.rows = growing.list_rows(true * (premises & (bits.count(true.T) >= FEWEST)))
+        counts = bits.count(true.T)
+        self.rows = growing.list_rows(true * (premises & (counts >= FEWEST)))
         # Where records are long, more rules match at once, and each must say less.
         offers = slice(choices.first, choices.first + len(choices.kinds))
-        counts = bits.count(true.T) / importance.size
+        bands, holdings = (
+            counts[each].sum() / importance.size for each in (slice(offers.start), offers)
+        )
         self.crowding = np.ones(len(premises) + 1)  # of each attribute, and last of NONE
-        self.crowding[: choices.first] = np.clip(counts[: choices.first].sum() / BANDS, 1, 4)
-        self.crowding[choices.first : -1] = np.clip(counts[offers].sum() / HOLDINGS, 1, 2.5)
+        self.crowding[: choices.first] = np.clip(bands / BANDS, 1, MOST_CROWDED)
+        self.crowding[choices.first : stated] = np.clip(holdings / HOLDINGS, 1, 2.5)
+        self.crowding[stated:-1] = MOST_CROWDED
         self.prior = np.zeros(len(premises))
         self.prior[offers] = _popularity(examples)
+        self.gains = _gains(examples)
         self.wanted = np.flatnonzero(conclusions).astype(np.int32)
-        self.common = np.flatnonzero(conclusions & (_gains(examples) >= FEWEST)).astype(np.int32)
-        self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common))
+        self.common = np.flatnonzero(conclusions & (self.gains >= FEWEST)).astype(np.int32)
+        self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common), self.fine)
 
-    def fit(self, spare: NDArray[np.bool_]) -> ScoringRules:
-        """Every conclusion has a rule with no premise, and these come first.
+    def only(self, counted: NDArray[np.bool_]) -> "Fitter":
+        """With the other examples sitting out."""
+        part = copy(self)
+        part.examples = self.examples._replace(importance=self.examples.importance * counted)
+        return part
 
-        In a small job, the `spare` examples sit out the first rounds to choose the penalty.
-        """
-        rules, rounds, strictness = self._plain(self.wanted), self.effort.rounds, 1.0
-        importance = self.examples.importance
-        if self.effort.checked and np.count_nonzero(importance * spare) >= FEWEST_SPARE:
-            trial = copy(self)
-            trial.examples = self.examples._replace(importance=importance * ~spare)
-            rules, residuals = trial._grown(trial._refit(*trial._grown(rules), STRICTNESS[1]))
-            tried = [trial._refit(rules, residuals, each) for each in STRICTNESS]
-            fits = [self._fit(self.passes(each), importance * spare) for each in tried]
-            rules, rounds, strictness = tried[np.argmax(fits)], rounds - 2, _peak(fits)
-        for _ in track(range(rounds), "Fitting weights"):
+    def first_round(self) -> ScoringRules:
+        return self._refit(*self._grown(self.plain(self.wanted)), STRICTNESS[1])
+
+    def rehearse(self, spare: NDArray[np.bool_], first: ScoringRules | None = None) -> Start:
+        """The first two rounds without the spare examples, which then choose the penalty."""
+        trial, judge = self.only(~spare), self.only(spare)
+        rules, residuals = trial._grown(first or trial.first_round())
+        tried = [trial._refit(rules, residuals, each) for each in STRICTNESS]
+        fits = [judge.likelihood(each)[0] for each in tried]
+        return Start(tried[np.argmax(fits)], 2, _peak(fits))
+
+    def fit(self, start: Start | None = None) -> ScoringRules:
+        """Every conclusion has a rule with no premise, and these come first."""
+        rules, done, strictness = start or Start(self.plain(self.wanted), 0, 1.0)
+        for _ in track(range(self.effort.rounds - done), "Fitting weights"):
             rules = self._refit(*self._grown(rules), strictness)
         return rules
 
@@ -111,25 +134,27 @@ class Fitter:
             in_parallel(lambda part: likelihood.run(self.examples, part, rules, lumps), tasks)
         )
 
-    def _plain(self, conclusions: Ints) -> ScoringRules:
+    def plain(self, conclusions: Ints) -> ScoringRules:
         return single(np.full_like(conclusions, NONE), conclusions, whole(self.prior[conclusions]))
 
-    def _fit(self, passes: list[Pass], importance: Floats) -> float:
-        """The log likelihood, in observations."""
-        worth = importance / (self.examples.sharpness * UNIT)
-        fit = np.concatenate([part.fit for part in passes]) * worth
-        return float(fit.sum(dtype=np.float64)) / self.unit
+    def likelihood(self, rules: ScoringRules) -> tuple[float, Vector]:
+        """Its logarithm in observations, and the gradient of that."""
+        found = self.passes(rules)
+        worth = self.examples.importance / (self.examples.sharpness * UNIT)
+        fit = (np.concatenate([part.fit for part in found]) * worth).sum(dtype=np.float64)
+        gradient = np.sum([part.gradient for part in found], axis=0)
+        return float(fit) / self.unit, gradient / (WHOLE * self.unit)
 
     def _grown(self, rules: ScoringRules) -> tuple[ScoringRules, Residuals]:
         lumps = np.concatenate([found.lumps for found in self.passes(rules, lumps=True)])
         residuals = growing.by_conclusion(lumps, len(self.prior), self.unit)
         lengthen, effort = partial(growing.lengthen, self.rows, residuals), self.effort
-        new, ranks = lengthen(self._plain(self.common), effort.singles, effort.rate)
+        new, ranks = lengthen(self.plain(self.common), effort.singles, effort.rate)
         grown = [new]
         for length in range(1, LONGEST):
-            promising = new.take(np.flatnonzero(ranks < (PARENTS if length == 1 else 1)))
-            parents = merged(rules.take(_heaviest(rules, length)), promising)
-            new, ranks = lengthen(parents, CHILDREN, effort.longer_rate)
+            promising = new.take(np.flatnonzero(ranks < (effort.parents if length == 1 else 1)))
+            parents = merged(rules.take(_heaviest(rules, length, effort.parents)), promising)
+            new, ranks = lengthen(parents, effort.children, effort.longer_rate)
             grown.append(new)
         return merged(rules, *grown), residuals
 
@@ -143,18 +168,19 @@ class Fitter:
         penalty[~plain] *= strictness
         curvature = variance * (1 - share) + penalty
         centre = np.where(plain, self.prior[rules.conclusions], 0)
+        banded = rules.premises[:, 0] >= self.stated
 
         def weights(move: Vector) -> Vector:
             return rules.weights / UNIT + move - np.bincount(anchor, move * share, len(move))
 
         def loss(move: Vector) -> tuple[float, Vector]:
             tried = weights(move)
-            found = self.passes(rules.weighted(whole(tried)))
-            fit = self._fit(found, self.examples.importance)
-            slope = sum(part.gradient for part in found) / (WHOLE * self.unit)
-            bend = np.hypot(1, tried - centre)
-            gradient = penalty * (tried - centre) / bend - slope
-            return (penalty * bend).sum() - fit, gradient - share * gradient[anchor]
+            fit, slope = self.likelihood(rules.weighted(whole(tried)))
+            off = tried - centre
+            bend = np.where(banded, 1 + 4 * off**2, np.hypot(1, off))
+            cost = np.where(banded, np.log(bend) / 8, bend)
+            gradient = penalty * off / bend - slope
+            return (penalty * cost).sum() - fit, gradient - share * gradient[anchor]
 
         fitted = weights(minimise(loss, curvature, self.effort.steps))
         matters = plain | (np.abs(fitted) * np.sqrt(curvature) >= FAINTEST)
@@ -197,9 +223,9 @@ def _gains(examples: Examples) -> Vector:
     return gains
 
 
-def _heaviest(rules: ScoringRules, length: int) -> NDArray[np.intp]:
+def _heaviest(rules: ScoringRules, length: int, most: int) -> NDArray[np.intp]:
     """The rules of this length with the most weight, for each conclusion."""
     found = np.flatnonzero((rules.lengths == length) & (np.abs(rules.weights) > UNIT // 10))
     found = found[np.lexsort((-np.abs(rules.weights[found]), rules.conclusions[found]))]
     conclusions = rules.conclusions[found]
-    return found[np.arange(len(found)) - np.searchsorted(conclusions, conclusions) < PARENTS]
+    return found[np.arange(len(found)) - np.searchsorted(conclusions, conclusions) < most]

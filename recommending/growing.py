@@ -5,11 +5,13 @@ z² = (G' − G·H'/H)² / (H'·(1 − H'/H) + 1). G sums the residuals of the r
 their variance, and G' and H' are the same where the attribute is true too.
 """
 
+from functools import lru_cache
 from itertools import permutations
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ontomine.base.partitions import in_parallel
 from ontomine.cases.bits import ONE, Bits, kernel
@@ -65,8 +67,7 @@ def lengthen(
     """
     premises, conclusions, width = rules.premises, rules.conclusions, rows.true.shape[1]
     most = min(most, width)
-    tails = rate * np.arange(1, width + 1) / max(1, rows.usable) / 2
-    bars = np.square([NormalDist().inv_cdf(min(tail, WEAKEST)) for tail in tails.tolist()])
+    bars = _bars(width, rate / max(1, rows.usable))
     step = max(1, min(CELLS // width, len(conclusions) // 4))
 
     def best(start: int) -> tuple[Ints, Ints, Longs]:
@@ -85,11 +86,18 @@ def lengthen(
 
     parts = in_parallel(best, range(0, max(1, len(conclusions)), step))
     longer, concluded, ranks = map(np.concatenate, zip(*parts, strict=True))
-    longer = _trimmed(rows.true, longer)
+    longer = trimmed(rows.true, longer)
     return ScoringRules(longer, concluded, np.zeros(len(ranks), np.int32)), ranks
 
 
-def _trimmed(true: Bits, premises: Ints) -> Ints:
+@lru_cache(maxsize=8)
+def _bars(tests: int, rate: float) -> NDArray[np.float64]:
+    """The z² that the best, the second best and so on must reach."""
+    tails = np.minimum(rate * np.arange(1, tests + 1) / 2, WEAKEST)
+    return np.square(list(map(NormalDist().inv_cdf, tails.tolist())))
+
+
+def trimmed(true: Bits, premises: Ints) -> Ints:
     """Without any attribute that another of its premise implies, such as a wider band."""
     for narrow, wide in permutations(range(LONGEST), 2):
         both = np.flatnonzero((premises[:, [narrow, wide]] != NONE).all(axis=1))

@@ -1,9 +1,9 @@
 """Scoring rules in the mine: vocabulary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ontomine.base.terms import LABEL, MINE, PROV, Literal
+from ontomine.base.terms import LABEL, MINE, PROV, Literal, Triple
 from ontomine.mining.descriptions import Column, Descriptions, Graph
 from ontomine.mining.rdf import rule_iri, run_iri, run_triples
 from ontomine.ontology.signature import Attribute
@@ -37,6 +37,7 @@ def graph(
     size: int,
     settings: Mapping[str, Any],
     basis: str,
+    definitions: Iterable[Triple],
 ) -> Graph:
     """The rules with their run. `size` counts the subscribers that they were fitted on."""
     run, both = run_iri("recommend", basis, settings), sides(rules)
@@ -48,5 +49,5 @@ def graph(
         MINE + "weight": rules.weights / UNIT,
         PROV + "wasGeneratedBy": [(run,)] * len(rules),
     }
-    head = [*run_triples(run, "recommend", size, settings, basis=basis)]
+    head = [*run_triples(run, "recommend", size, settings, basis=basis), *definitions]
     return Graph(head, [Descriptions(SCORING_RULE, subjects, columns)])

@@ -1,6 +1,6 @@
 """Scoring rules, as columns."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,6 +63,15 @@ def single(premises: Ints, conclusions: Ints, weights: Ints) -> ScoringRules:
     padded = np.full((len(premises), LONGEST), NONE, np.int32)
     padded[:, 0] = premises
     return ScoringRules(padded, conclusions, weights)
+
+
+def compacted(rules: ScoringRules, start: int) -> tuple[ScoringRules, list[int]]:
+    """With the attributes from `start` on numbered without gaps, and their former numbers."""
+    used = np.unique(rules.premises[rules.premises >= start])
+    premises = np.where(
+        rules.premises < start, rules.premises, start + used.searchsorted(rules.premises)
+    )
+    return replace(rules, premises=premises.astype(np.int32)), used.tolist()
 
 
 def merged(*parts: ScoringRules) -> ScoringRules:

@@ -15,8 +15,9 @@ class RecommendingSettings(Settings):
     switching: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 0.1
     # The most held offers to learn from. More subscribers than give these are sampled.
     examples: Annotated[int, Field(ge=100, le=1_000_000)] = 100_000
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = (
-        0  # of the hash that samples and splits subscribers
-    )
+    # Whether to try finer bands than the ontology's; by default, with up to 20,000 examples.
+    finer_bands: bool | None = None
+    # Of the hash that samples and splits subscribers.
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     # The share of subscribers that `evaluate` keeps out of training.
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.2

@@ -7,29 +7,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontomine.base.errors import InputError
+from ontomine.base.terms import Names
 from ontomine.cases import bits
 from ontomine.cases.context import Context
+from ontomine.cases.records import Cases
 from ontomine.ontology.signature import Role
 from ontomine.recommending import hiding
 from ontomine.recommending.affinity import with_affinity
+from ontomine.recommending.bands import draw
 from ontomine.recommending.choices import Catalogue
 from ontomine.recommending.fitting import Fitter
 from ontomine.recommending.lanes import LANES
 from ontomine.recommending.likelihood import Examples
+from ontomine.recommending.refining import refined
 from ontomine.recommending.rules import UNIT, ScoringRules, merged, single, whole
 from ontomine.recommending.settings import RecommendingSettings
 
 SPARE = 4  # one subscriber in so many may be spared for choosing the penalty
+SMALL = 20_000  # examples, up to which some are spared, and finer bands are tried
+FEWEST_SPARE = 100  # examples, to choose by
 FEWEST_SUBSCRIBERS = 3 / 10  # of the examples: where people hold much, each is asked less
 
 
 def sample_share(context: Context, settings: RecommendingSettings) -> float:
     """The share of all subscribers that gives enough examples."""
-    holdings = int(context.counts[context.with_role(Role.OFFER)].sum())
-    if not holdings:
+    if not (holdings := _holdings(context)):
         remedy = "Check `offers` under [signature], and the columns that name them."
         raise InputError(f"No subscriber holds an offer, so there is nothing to learn. {remedy}")
     return settings.examples / min(holdings, context.size / FEWEST_SUBSCRIBERS)
+
+
+def with_bands(
+    catalogue: Catalogue, context: Context, cases: Cases, settings: RecommendingSettings,
+    names: Names,
+) -> Catalogue:  # fmt: skip
+    """With finer bands from `cases`, the sample of the context to train on, if they are wanted."""
+    small = min(settings.examples, _holdings(context) * len(cases) / context.size) <= SMALL
+    if not (small if settings.finer_bands is None else settings.finer_bands):
+        return catalogue
+    bands = draw(cases, catalogue.measures(), names)
+    return Catalogue(catalogue.reasoner, catalogue.validator, bands)
+
+
+def _holdings(context: Context) -> int:
+    return int(context.counts[context.with_role(Role.OFFER)].sum())
 
 
 def _examples(asked: hiding.Questions, catalogue: Catalogue) -> Examples:
@@ -63,13 +84,23 @@ def train(
     left_out: Collection[str] = (),
 ) -> ScoringRules:
     """No rule is about an attribute that is left out."""
+    examples, numbers = _examples(asked, catalogue), np.arange(len(catalogue.attributes))
     allowed = np.array([attribute.iri not in left_out for attribute in catalogue.attributes])
-    fitter = Fitter(
-        _examples(asked, catalogue), allowed, allowed & (np.arange(len(allowed)) >= catalogue.first)
-    )
-    services = np.flatnonzero(asked.choices.kinds == 0).astype(np.int32)
+    allowed &= numbers < catalogue.stated
+    conclusions = allowed & (numbers >= catalogue.first)
+    fitter = Fitter(examples, allowed, conclusions, catalogue.stated)
+    fair = set(catalogue.measures(left_out))
+    bands = {a: b for a, b in enumerate(catalogue.bands, catalogue.stated) if b.property in fair}
     spare = _by_word(asked.subscribers % SPARE == 0, "constant")
-    rules = with_affinity(fitter.fit(spare), services + catalogue.first, asked.held[services])
+    enough = np.count_nonzero(examples.importance * spare) >= FEWEST_SPARE
+    if bands and enough and len(fitter.common):
+        premises = allowed | np.isin(numbers, list(bands))
+        fine = Fitter(examples, premises, conclusions, catalogue.stated)
+        rules = refined(fitter, fine, bands, spare)
+    else:
+        rules = fitter.fit(fitter.rehearse(spare) if enough and len(asked) <= SMALL else None)
+    services = np.flatnonzero(asked.choices.kinds == 0).astype(np.int32)
+    rules = with_affinity(rules, services + catalogue.first, asked.held[services])
     return _with_loyalty(rules, fitter, settings.switching)
 
 

@@ -50,12 +50,15 @@ def trial_of(work: Workspace, settings: RecommendingSettings) -> Trial:
     """The project's subscribers split in two, with bands from the training part alone."""
     from ontomine.recommending.choices import Catalogue
     from ontomine.recommending.evaluation import Trial, split
+    from ontomine.recommending.training import with_bands
 
     train, test = split(work.population.context, settings)
     ontology = work.scaled_on(Partitions.of([train]))
     same = ontology is work.ontology
     reasoner = work.reasoner if same else work.reasoner_for(ontology, work.source)
-    return Trial(Catalogue(reasoner, work.validator), train, test, settings, work.settings.mining)
+    catalogue = Catalogue(reasoner, work.validator)
+    catalogue = with_bands(catalogue, work.population.context, train, settings, work.names)
+    return Trial(catalogue, train, test, settings, work.settings.mining)
 
 
 def _method(trial: Trial) -> str:

@@ -19,7 +19,7 @@ from ontomine.base.progress import counted
 from ontomine.base.terms import MINE, Names, Triple
 from ontomine.base.text import columns, listed
 from ontomine.ontology.signature import Role, Signature
-from ontomine.recommending.rules import NONE, ScoringRules
+from ontomine.recommending.rules import NONE, ScoringRules, compacted
 from ontomine.recommending.settings import RecommendingSettings
 
 if TYPE_CHECKING:
@@ -39,7 +39,9 @@ class Model:
 
     def __init__(self, work: Workspace, settings: RecommendingSettings) -> None:
         self.work, self.settings = work, settings
-        self.key: dict[str, Any] = settings.model_dump(include={"seed", "examples", "switching"})
+        self.key: dict[str, Any] = settings.model_dump(
+            include={"seed", "examples", "switching", "finer_bands"}, exclude_none=True
+        )
         self.key |= {
             "leakage": work.settings.mining.leakage,
             **work.settings.validation.model_dump(),
@@ -50,9 +52,11 @@ class Model:
 
     @cached_property
     def catalogue(self) -> Catalogue:
+        from ontomine.recommending.bands import Band
         from ontomine.recommending.choices import Catalogue
 
-        return Catalogue(self.work.reasoner, self.work.validator)
+        bands = json.loads((self.folder / "bands.json").read_text("utf-8"))
+        return Catalogue(self.work.reasoner, self.work.validator, (Band(*band) for band in bands))
 
     @cached_property
     def rules(self) -> ScoringRules:
@@ -82,25 +86,35 @@ class Model:
 
     def _build(self, folder: Path) -> None:
         from ontomine.mining.leakage import leaks
-        from ontomine.recommending import hiding, rdf, sampling, training
+        from ontomine.recommending import bands, hiding, rdf, sampling, training
+        from ontomine.recommending.choices import Catalogue
 
         work, settings = self.work, self.settings
         work.accept(work.population)
-        context, attributes = work.population.context, work.signature.attributes
+        context, catalogue = work.population.context, Catalogue(work.reasoner, work.validator)
         cases = sampling.sample(context, settings.seed, 0, training.sample_share(context, settings))
         leaking = leaks(context, work.reasoner) if self.key["leakage"] == "drop" else {}
-        asked = hiding.questions(cases, self.catalogue, settings.seed, settings.examples)
-        rules = training.train(asked, self.catalogue, settings, leaking)
+        catalogue = training.with_bands(catalogue, context, cases, settings, work.names)
+        asked = hiding.questions(cases, catalogue, settings.seed, settings.examples)
+        rules, used = compacted(
+            training.train(asked, catalogue, settings, leaking), catalogue.stated
+        )
+        finer = [catalogue.bands[a - catalogue.stated] for a in used]
+        (folder / "bands.json").write_text(json.dumps(finer), "utf-8")
+        attributes = [*work.signature.attributes, *(band.attribute() for band in finer)]
         iris = rdf.iris(rules, attributes, context.identity)
         np.savez(
             folder / "rules.npz",
             premises=rules.premises, conclusions=rules.conclusions, weights=rules.weights,
         )  # fmt: skip
         (folder / "iris.txt").write_text("\n".join(iris), "utf-8")
-        graph = rdf.graph(rules, iris, attributes, len(cases), self.key, work.key)
+        defined = bands.definitions(finer, work.ontology)
+        graph = rdf.graph(rules, iris, attributes, len(cases), self.key, work.key, defined)
         graph.write(folder / TURTLE, work.ontology)
         whom = "a sample of " * (len(cases) < context.size) + counted(len(cases), "subscriber")
         text = f"{counted(len(rules), 'scoring rule')} in {TURTLE}, fitted on {whom}."
+        if finer:
+            text += f" They use {counted(len(finer), 'finer band')}, defined in the same file."
         if leaking:
             labels = listed([work.names.label(iri) for iri in leaking], 3)
             text += f" Left out, as they reveal the offers held: {labels}."
