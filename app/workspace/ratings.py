@@ -165,12 +165,12 @@ class Ratings:
 
     def _barred(self, user: str) -> set[str]:
         """The project's offers that `recommend` would not give this user either."""
-        from ontomine.reasoning.eligibility import eligible
+        from ontomine.reasoning.eligibility import eligible, forbidden
 
         work = self.work
         if not (work.settings.subscribers and work.settings.signature.offers):
             return set()
-        population, offers = work.population, list(work.signature.offers.values())
+        population, offers = work.population, list(work.signature.offers)
         try:
             case, report = population.find(user)
         except InputError:
@@ -178,11 +178,11 @@ class Ratings:
             return set()
         if report.set_aside:
             log.warning(f"{user} is set aside, so gets no offer. `ontomine validate` says why.")
-            return set(work.signature.offers)
-        allowed = eligible(case, work.reasoner, work.validator)[0][:, 0]
-        rest = [offer for offer, word in zip(offers, allowed, strict=True) if word]
-        broken = work.validator.violates(case, np.zeros(len(rest), np.intp), rest, offers)
-        return set(work.signature.offers) - {rest[n].iri for n in np.flatnonzero(~broken)}
+            return set(offers)
+        judges = work.reasoner, work.validator
+        allowed = np.flatnonzero(eligible(case, *judges)[0][:, 0])
+        allowed = allowed[~forbidden(case, np.zeros_like(allowed), allowed, *judges)]
+        return set(offers) - {offers[number] for number in allowed}
 
 
 def _preview(table: pa.Table) -> str:
