@@ -71,10 +71,12 @@ class Marker:
         exceptions = np.where(negative, found.table.a, found.table.b)
         sure = np.flatnonzero(exceptions <= self.blanks)
         entailed[sure] = ~negative[sure] & self._entailed_by_one_conjunct(sure)
-        for number in sure[~entailed[sure]].tolist():
-            rule = found.rule(number)
-            against = rule.succedent if negative[number] else rule.succedent.negated()
-            entailed[number] = not self.worlds.possible(rule.condition, rule.antecedent, against)
+        rest = sure[~entailed[sure]]
+        exceptional = [
+            (rule.condition, rule.antecedent, rule.succedent if rare else rule.succedent.negated())
+            for rule, rare in zip(map(found.rule, rest.tolist()), negative[rest], strict=True)
+        ]
+        entailed[rest] = np.logical_not(self.worlds.possible_each(exceptional))
         return entailed
 
     def _entailed_by_one_conjunct(self, rules: Counts) -> Mask:

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 Classes = frozenset[str]
 
 
+class _UnaskedError(Exception):
+    """Puts a search off until the reasoner has been asked about the classes in `args`."""
+
+
 class Worlds:
     def __init__(self, columns: Columns, reasoner: "Reasoner") -> None:
         self._reasoner = reasoner
@@ -25,7 +29,8 @@ class Worlds:
         held = (x.iri for x in reasoner.attributes if x.role in (Role.OFFER, Role.GROUP))
         self._offers = frozenset(held)
         self.meaning = cache(columns.meaning)
-        self._entailed = cache(self._consequences)
+        self._answers: dict[Classes, Classes | None] = {}
+        self._batching = False
         self._classes = cache(self._classes_of)
         self._outcomes, self._excluded = cache(_outcomes), cache(_excluded)
         self.related = cache(self._related)
@@ -41,6 +46,21 @@ class Worlds:
             else:
                 literals += formula.literals
         return self._choose(literals, choices)
+
+    def possible_each(self, questions: Sequence[Sequence[Basic | Cedent]]) -> list[bool]:
+        """In rounds, since the reasoner answers many at once for little more than one."""
+        found: dict[int, bool] = {}
+        self._batching = True
+        while len(found) < len(questions):
+            unasked = set()
+            for number, formulas in enumerate(questions):
+                try:
+                    found[number] = found[number] if number in found else self.possible(*formulas)
+                except _UnaskedError as error:
+                    unasked.update(error.args)
+            self._ask(list(unasked))
+        self._batching = False
+        return [found[number] for number in range(len(questions))]
 
     def _related(self, one: Basic, other: Basic) -> bool:
         """Whether they share a column, or a class of one entails or excludes one of the other.
@@ -96,12 +116,19 @@ class Worlds:
             self._meet(demands[1:], true | has, false | lacks) for has, lacks in demands[0]
         )
 
-    def _consequences(self, true: Classes) -> Classes | None:
+    def _entailed(self, true: Classes) -> Classes | None:
         """None if nobody can have them all."""
-        known = true & self._known  # a context query may add attributes without axioms
-        if not self._reasoner.possible(known):
-            return None
-        return true.union(self._reasoner.consequences(known))
+        if true not in self._answers:
+            if self._batching:
+                raise _UnaskedError(true)
+            self._ask([true])
+        return self._answers[true]
+
+    def _ask(self, sets: Sequence[Classes]) -> None:
+        known = [true & self._known for true in sets]  # a query's own attributes have no axioms
+        found = self._reasoner.consequences_of_each(known)
+        for true, asked, entailed in zip(sets, known, found, strict=True):
+            self._answers[true] = true | entailed if self._reasoner.possible(asked) else None
 
 
 def _excluded(column: Column, allowed: int) -> Classes:
