@@ -10,6 +10,7 @@ import numpy as np
 from ontomine.cases.bits import Mask
 from ontomine.cases.context import Context
 from ontomine.mining import echoes, leakage, prerequisites, significance
+from ontomine.mining.counting import Counts, Itemsets
 from ontomine.mining.fisher import Floats
 from ontomine.mining.logic import Logic
 from ontomine.mining.ruleset import Rules
@@ -24,6 +25,7 @@ ROLES = {
     "behaviour": Role.BEHAVIOUR, "offers": Role.OFFER, "groups": Role.GROUP,
     "features": Role.FEATURE, "interests": Role.INTEREST,
 }  # fmt: skip
+MANY_TO_TEST = 5000  # rules, from which thinning them out is worth a pass over the subscribers
 
 
 @dataclass
@@ -52,6 +54,13 @@ class Task:
         sides = (self.premises, self.conclusions, {*self.premises} & {*self.conclusions})
         parts, conclusions, both = (len(side) + self.omitted for side in sides)
         return significance.log_levels(rules, parts, conclusions, both, self.settings)
+
+    def futile(self, pairs: Itemsets, counts: Counts) -> Mask:
+        """The pairs with which every rule is entailed or has a redundant premise."""
+        entails = self.logic.entails(pairs, pairs[:, ::-1])
+        entails &= self.context.counts[pairs] == counts[:, None]  # a query may break an axiom
+        converse = np.isin(pairs, self.conclusions) & np.isin(pairs[:, ::-1], self.premises)
+        return np.asarray((entails & ~converse).any(axis=1) | entails.all(axis=1))
 
     def _attributes(self, parts: tuple[str, ...]) -> list[int]:
         if self._plain:
@@ -104,8 +113,16 @@ def _improving(rules: Rules, task: Task) -> Rules:
     rules = rules.take(
         significance.against(rules, rules.conclusion_count, rules.size, levels) <= levels
     )
+    # Deep hierarchies give a rule a hundred generalisations, but most rules yield to the closest.
+    for nearest in (0, 1):
+        if len(rules) > MANY_TO_TEST:
+            rules = _beating_rivals(rules, task, nearest)
+    return _beating_rivals(rules, task, None)
+
+
+def _beating_rivals(rules: Rules, task: Task, nearest: int | None) -> Rules:
     levels = task.levels(rules)
-    rivals = significance.rivals(rules, task.context, task.logic, task.premises, levels)
+    rivals = significance.rivals(rules, task.context, task.logic, task.premises, levels, nearest)
     tested = rules.adding(
         p_value=np.exp(rivals.log_p), rival_count=rivals.count, rival_size=rivals.premise_count
     )

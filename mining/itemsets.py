@@ -5,8 +5,9 @@ only be a conclusion. An itemset ascends, so it starts with a good anchor, and o
 can be of the second kind.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,11 @@ from ontomine.mining.counting import Counts, Itemsets
 from ontomine.mining.layouts import Dense, Layout, lay_out, threads_for
 
 _Laid = tuple[Layout, int]  # a block, and its number of rows
+Futile = Callable[[Itemsets, Counts], Mask]  # of pairs of attributes with their counts
+
+# With fewer futile pairs, their rules are cheap to find, and the filters can account for each.
+MANY_FUTILE = 1000
+BATCH = 2**20  # candidates
 
 
 class TooManyCandidatesError(LimitError):
@@ -46,7 +52,9 @@ class Search:
         conclusions: Sequence[int],
         least: int,
         max_candidates: int,
+        futile: Futile | None = None,
     ) -> None:
+        self.futile, self.skipped = futile, 0  # the pairs that were not extended
         self.context, self.least, self.max_candidates = context, max(1, least), max_candidates
         frequent = np.flatnonzero(context.counts >= self.least)
         frequent = frequent[np.argsort(context.counts[frequent], kind="stable")]
@@ -68,9 +76,9 @@ class Search:
                 return
             counted = self._occurring_pairs(blocks) if size == 2 else None
             if counted is None:
-                items, subsets = self._join(level, confidence if size == largest else 0.0)
-                counted = Level(items, self._count(blocks, items), subsets)
-            level = counted.take(np.flatnonzero(counted.counts >= self.least))
+                level = self._next(blocks, level, confidence if size == largest else 0.0)
+            else:
+                level = counted.take(np.flatnonzero(counted.counts >= self.least))
 
     def _laid_out(self) -> Partitions[_Laid]:
         """Read each block once, and hold only its frequent columns."""
@@ -85,21 +93,57 @@ class Search:
             total += part
         return total
 
-    def _join(self, level: Level, confidence: float) -> tuple[Itemsets, Rows]:
+    def _next(self, blocks: Partitions[_Laid], level: Level, confidence: float) -> Level:
+        """Candidates are counted a batch at a time, so only the frequent ones take memory."""
+        needed = level.counts.astype(np.float64) * (confidence - 1e-9)  # tested exactly later
+        parts = []
+        for items, subsets in self._candidates(level, needed):
+            counts = self._count(blocks, items)
+            wanted = counts >= self.least
+            if confidence > 0:
+                sides = zip(items.T, subsets.T, strict=True)
+                wanted &= np.any([self.concludes[c] & (counts >= needed[p]) for c, p in sides], 0)
+            parts.append(Level(items, counts, subsets).take(np.flatnonzero(wanted)))
+        columns = zip(*((part.items, part.counts, part.subsets) for part in parts), strict=True)
+        return parts[0] if len(parts) == 1 else Level(*map(np.concatenate, columns))
+
+    def _candidates(
+        self, level: Level, needed: NDArray[np.float64]
+    ) -> Iterator[tuple[Itemsets, Rows]]:
+        """At least one batch. Each overwrites the one before."""
         size, parents = level.items.shape[1], level.subsets[:, -1]
         children = np.bincount(parents, minlength=int(level.subsets.max()) + 1)
         starts = np.append(0, children.cumsum()).astype(np.int32)
-        room = min(int((children * (children - 1) // 2).sum()), self.max_candidates) + 1
-        items, subsets = np.empty((room, size + 1), np.int32), np.empty((room, size + 1), np.int32)
-        needed = level.counts.astype(np.float64) * (confidence - 1e-9)  # tested exactly later
-        last = np.ascontiguousarray(level.items[:, -1])
-        found = _join(
-            level.items, last, level.counts, level.subsets, starts, needed,
-            self.concludes, self.premise_items, items, subsets, np.empty(size, np.int32),
-        )  # fmt: skip
-        if found == room:
+        most = int((children * (children - 1) // 2).sum())
+        room = min(most, BATCH + int(children.max())) + 1
+        items, subsets = np.empty((2, room, size + 1), np.int32)
+        last, bounds = np.ascontiguousarray(level.items[:, -1]), self._bounds(level)
+
+        def batches() -> Iterator[int]:
+            start = 0
+            while start < len(last):
+                found, start = _join(
+                    level.items, last, bounds, level.subsets, starts, needed, self.concludes,
+                    self.premise_items, start, BATCH, items, subsets, np.empty(size, np.int32),
+                )  # fmt: skip
+                yield found
+
+        # Joining is cheap beside counting, so a size that will not fit is refused first.
+        if most > self.max_candidates and any(
+            total > self.max_candidates for total in accumulate(batches())
+        ):
             raise TooManyCandidatesError(self._too_many(size + 1))
-        return items[:found], subsets[:found]
+        return ((items[:found], subsets[:found]) for found in batches())
+
+    def _bounds(self, level: Level) -> Counts:
+        """A futile pair is joined as if nobody had it, so no larger set contains it."""
+        if self.futile is None or level.items.shape[1] != 2:
+            return level.counts
+        futile = self.futile(self.attributes[level.items], level.counts)
+        if futile.sum() < MANY_FUTILE:
+            return level.counts
+        self.skipped = int(futile.sum())
+        return np.where(futile, 0, level.counts)
 
     def _occurring_pairs(self, blocks: Partitions[_Laid]) -> Level | None:
         """For wide, sparse data. A frequent pair has its share of the least count in some block."""
@@ -153,18 +197,23 @@ def _join(
     needed: NDArray[np.float64],
     concludes: Mask,
     premise_items: int,
+    start: int,
+    enough: int,
     joined: Itemsets,
     joined_subsets: Rows,
     cursor: Rows,
-) -> int:
+) -> tuple[int, int]:
     """Extend each itemset by the last item of a later sibling, if all subsets are frequent.
 
     A count is at most that of any subset, so a set is left out if that is less than is `needed`
     by each of its premises. The children of itemset p of the level before begin at starts[p].
+    Gives the number of sets, and where to start the next batch.
     """
     size, found = items.shape[1], 0
-    for i in range(len(items)):
-        if last[i] >= premise_items:
+    for i in range(start, len(items)):
+        if found >= enough:
+            return found, i
+        if last[i] >= premise_items or counts[i] == 0:
             continue
         for d in range(size - 1):
             cursor[d] = starts[subsets[i, d]]
@@ -196,6 +245,4 @@ def _join(
                     useful = True
             joined[found, size], joined_subsets[found, size] = item, i
             found += 1 if useful else 0
-            if found == len(joined):
-                return found
-    return found
+    return found, len(items)

@@ -1,8 +1,9 @@
 """Behaviour that merely reveals the offers held, such as a bill that is their sum.
 
 A rule from it says only that people pay for what they have. A number leaks if a price list, fitted
-by least squares, explains nearly all of its variance. A class leaks if it rests on such numbers,
-or on the links to offers alone. Behaviour given as categories is not examined.
+by least squares, explains nearly all of its variance, or if it is the use of one optional offer:
+0 or blank for everyone else. A class leaks if it rests on such numbers, or on the links to offers
+alone. Behaviour given as categories is not examined.
 """
 
 from collections import defaultdict
@@ -28,6 +29,7 @@ EXPLAINED = 0.95  # the share of its variance from which a number leaks
 _SUSPECT = 0.3  # a number is read only if offers explain this much of one of its bands
 _MOST_OFFERS = 2000
 _LEAST_FREEDOM = 30
+_LEAST_USERS = 30  # by chance, so many all hold an optional offer once in a billion times at most
 
 
 def leaks(context: Context, reasoner: "Reasoner") -> dict[str, str]:
@@ -35,11 +37,7 @@ def leaks(context: Context, reasoner: "Reasoner") -> dict[str, str]:
     known = {attribute.iri for attribute in reasoner.attributes}
     behaviour = [a for a in context.with_role(Role.BEHAVIOUR) if context.attributes[a].iri in known]
     inputs = {a: reasoner.inputs(context.attributes[a].iri) - {TYPE} for a in behaviour}
-    reasons = {
-        property: f"the offers held explain {share:.1%} of the variance of {local_name(property)}"
-        for property, share in _explained(context, inputs).items()
-        if share >= EXPLAINED
-    }
+    reasons = dict(_leaking_numbers(context, inputs))
     links = {offer.property for offer in reasoner.signature.offers.values()}
     found = {}
     for attribute, properties in inputs.items():
@@ -50,36 +48,51 @@ def leaks(context: Context, reasoner: "Reasoner") -> dict[str, str]:
     return found
 
 
-def _explained(context: Context, inputs: dict[int, frozenset[str]]) -> dict[str, float]:
-    """For each suspect property, the share of its variance that the offers explain."""
+def _leaking_numbers(
+    context: Context, inputs: dict[int, frozenset[str]]
+) -> Iterator[tuple[str, str]]:
+    """Each leaking property, with the reason."""
     offers = sorted(context.with_role(Role.OFFER), key=lambda a: -context.counts[a])[:_MOST_OFFERS]
     bands = [attribute for attribute, properties in inputs.items() if properties]
     sample = list(leading(context)) if offers and bands else []
     if not sample:
-        return {}
+        return
     held, banded = (_joined(sample, attributes) for attributes in (offers, bands))
     rows = sum(map(len, sample))
     held = np.vstack([bits.everyone(rows), held])
-    totals = bits.count(banded).astype(np.float64)
-    shares = _fitted(held, _products(held, banded), totals)
-    suspects = {
-        p for a, share in zip(bands, shares, strict=True) if share >= _SUSPECT for p in inputs[a]
-    }
+    totals, shared = bits.count(banded).astype(np.float64), _products(held, banded)
+    # Use of what most people hold, such as calls on a phone line, tells its holders apart.
+    optional = np.flatnonzero(2 * bits.count(held) <= rows)
+    confined = (shared[optional] == totals).any(axis=0) & (totals >= _LEAST_USERS)
+    suspect = confined | (_fitted(held, shared, totals) >= _SUSPECT)
+    suspects = {p for number in np.flatnonzero(suspect) for p in inputs[bands[number]]}
+    for property, values in _numbers(sample, sorted(suspects)).items():
+        name = local_name(property)
+        if len(np.unique(values[np.isfinite(values)])) < 3:
+            continue  # a flag that goes with an offer is a finding, not a sum
+        users = bits.pack(np.nan_to_num(values) != 0)
+        needed = optional[~(users & ~held[optional]).any(axis=1)]
+        if len(needed) and bits.count(users) >= _LEAST_USERS:
+            offer = context.attributes[offers[needed[-1] - 1]].label
+            yield property, f"{name} is 0 or blank for everyone without {offer}"
+        elif (share := _share(held, values)) >= EXPLAINED:
+            yield property, f"the offers held explain {share:.1%} of the variance of {name}"
+
+
+def _numbers(sample: list[Block], properties: list[str]) -> dict[str, Floats]:
     values: dict[str, list[Floats]] = defaultdict(list)
-    for cases in (block.cases() for block in sample if suspects):
-        for property in sorted(suspects):
+    for cases in (block.cases() for block in sample if properties):
+        for property in properties:
             values[property].append(np.full(len(cases), np.nan))
             for part in cases.cells.get(property, ()):
                 if isinstance(part, Numbers):
                     values[property][-1][part.row_numbers()] = part.values
-    return {property: _share(held, np.concatenate(parts)) for property, parts in values.items()}
+    return {property: np.concatenate(parts) for property, parts in values.items()}
 
 
 def _share(held: Bits, values: Floats) -> float:
     given = np.isfinite(values)
     values, held = values[given], bits.select(held, given)
-    if len(np.unique(values)) < 3:  # a flag that goes with an offer is a finding, not a sum
-        return 0.0
     values = values - values.mean()
     sums = np.array([[values[bits.unpack(column, len(values))].sum()] for column in held])
     return float(_fitted(held, sums, np.array([values @ values]))[0])

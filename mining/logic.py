@@ -46,8 +46,8 @@ class Logic:
         present[narrow] = True
         row = np.where(present, present.cumsum() - 1, 0)
         table = np.zeros((present.sum() + 1, len(present)), np.bool_)
-        for attribute in np.flatnonzero(present[:-1]).tolist():
-            table[row[attribute], list(self.follows([attribute]))] = True
+        for number, found in enumerate(self.follows_each(np.argwhere(present[:-1]).tolist())):
+            table[number, list(found)] = True
         return np.asarray(table[row[narrow], wide])
 
     def entailed_by_a_part(self, rules: Rules) -> Mask:
@@ -76,7 +76,9 @@ class Logic:
 
     def wider(self, attribute: int) -> list[int]:
         """The attributes that this one entails, and that do not entail it."""
-        return sorted(a for a in self.follows([attribute]) if attribute not in self.follows([a]))
+        above = sorted(self.follows([attribute]))
+        theirs = self.follows_each([[a] for a in above])
+        return [a for a, found in zip(above, theirs, strict=True) if attribute not in found]
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -34,7 +34,8 @@ def mine(
             lack = f"the context has no {' or '.join(getattr(settings, side))}"
             remedy = f"Change --{side}, the [signature] section or the context query."
             raise InputError(f"No attribute can be a {side}: {lack}. {remedy}")
-    rules = all_rules(context, task.premises, task.conclusions, settings)
+    futile = task.futile if reasoner and settings.keep == "significant" else None
+    rules = all_rules(context, task.premises, task.conclusions, settings, futile)
     if settings.keep == "significant":
         rules = _capped(significant(rules, task), settings.max_rules)
     if reasoner is None:

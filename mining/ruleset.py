@@ -21,6 +21,7 @@ class Account:
     """What was searched, removed and cut."""
 
     found: int = 0  # rules over the thresholds
+    skipped: int = 0  # pairs, one entailing the other, whose longer rules were not searched
     removed: Mapping[str, int] = field(default_factory=dict)  # by each filter, in their order
     caps: Sequence[str] = ()  # a sentence for each cap that took effect
     leaks: Mapping[str, str] = field(default_factory=dict)  # attribute → why it was left out

@@ -9,7 +9,7 @@ from ontomine.base.settings import exact
 from ontomine.cases.bits import Rows
 from ontomine.cases.context import Context
 from ontomine.mining.counting import Counts, Itemsets, padded
-from ontomine.mining.itemsets import Level, Search, TooManyCandidatesError
+from ontomine.mining.itemsets import Futile, Level, Search, TooManyCandidatesError
 from ontomine.mining.ruleset import Account, Rules
 from ontomine.mining.settings import MiningSettings
 
@@ -20,11 +20,18 @@ _NONE: _Part = (_NO_ROWS.reshape(0, 1), _NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUN
 
 
 def all_rules(
-    context: Context, premises: Sequence[int], conclusions: Sequence[int], settings: MiningSettings
+    context: Context,
+    premises: Sequence[int],
+    conclusions: Sequence[int],
+    settings: MiningSettings,
+    futile: Futile | None = None,
 ) -> Rules:
-    """The rules from and to these attributes, shortest premises first, with no filter."""
+    """The rules from and to these attributes, shortest premises first, with no filter.
+
+    Longer rules with a `futile` pair may be left out, and the account says if they were.
+    """
     least = settings.least_count(context.size)
-    search = Search(context, premises, conclusions, least, settings.max_candidates)
+    search = Search(context, premises, conclusions, least, settings.max_candidates, futile)
     cap = "max_rules" if settings.keep == "all" else "max_candidates"
     room, caps = getattr(settings, cap), []
     parts: list[_Part] = []
@@ -55,7 +62,7 @@ def all_rules(
         if not parts:
             raise
         caps.append(f"The search stopped after premises of length {len(parts)}. {error}")
-    return _assembled(context, parts, caps)
+    return _assembled(context, parts, caps).noting(skipped=search.skipped)
 
 
 def least_counts(premise_counts: Counts, confidence: float) -> Counts:

@@ -57,13 +57,19 @@ def against(rules: Rules, count: ArrayLike, premise_count: ArrayLike, level: Arr
 
 
 def rivals(
-    rules: Rules, context: Context, logic: Logic, allowed: Sequence[int], levels: Floats
+    rules: Rules,
+    context: Context,
+    logic: Logic,
+    allowed: Sequence[int],
+    levels: Floats,
+    nearest: int | None = None,
 ) -> Rivals:
     """Wider attributes are taken from `allowed`, so no rule yields to one that is never reported.
 
+    With `nearest`, only so many are tried for each part, the rarest first.
     A p above its level may be understated, though never down to the level.
     """
-    owner, premises = _generalisations(rules.premises, logic, set(allowed))
+    owner, premises = _generalisations(rules.premises, logic, set(allowed), nearest)
     alone = counting.padded(premises, premises.shape[1] + 1)
     together = np.column_stack([premises, rules.conclusions[owner]])
     counts = counting.count(context, np.concatenate([together, alone]), "Testing rules")
@@ -78,11 +84,13 @@ def rivals(
 
 
 def _generalisations(
-    premises: Itemsets, logic: Logic, allowed: set[int]
+    premises: Itemsets, logic: Logic, allowed: set[int], nearest: int | None
 ) -> tuple[Counts, Itemsets]:
     """The number of a rule, and a generalisation of its premise, for all such pairs."""
     parts = np.unique(premises[premises != PAD])
-    choices = [[PAD, *(a for a in logic.wider(part) if a in allowed)] for part in parts.tolist()]
+    wider = ([a for a in logic.wider(part) if a in allowed] for part in parts.tolist())
+    rarity = logic.context.counts.item
+    choices = [[PAD, *sorted(sorted(each, key=rarity)[:nearest])] for each in wider]
     sizes = np.array([len(choice) for choice in choices], np.int64)
     flat = np.array([a for choice in choices for a in choice], np.int32)
     rule, position = np.nonzero(premises != PAD)

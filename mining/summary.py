@@ -36,6 +36,11 @@ def summary(
         f"at least {settings.min_confidence * 100:g}% and premises of at most "
         f"{counted(settings.max_length, 'attribute')}."
     ]
+    if skipped := rules.account.skipped:
+        lines.append(
+            f"Not searched or counted: longer rules with any of {counted(skipped, 'pair')} of "
+            "attributes where one entails the other."
+        )
     removed = rules.account.removed
     if removed and rules.account.found:
         rows = [(f"{count:,}", REMOVED[name]) for name, count in removed.items() if count]

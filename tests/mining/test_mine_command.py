@@ -13,7 +13,10 @@ import rdflib
 from ontomine import Project
 from ontomine.base.errors import InputError
 from ontomine.commands.mine import published_rules
-from ontomine.mining import rdf, verdicts
+from ontomine.mining import filters, itemsets, rdf, verdicts
+from ontomine.mining.rules import mine
+from ontomine.mining.settings import MiningSettings
+from ontomine.mining.summary import summary
 from ontomine.ontology.vocabulary import as_owl, vocabulary
 from ontomine.store import files as rdf_files
 from ontomine.store.embedded import graph_name
@@ -278,3 +281,37 @@ def test_a_table_is_not_taken_for_baskets_without_a_word(cli, tmp_path):
 
 def test_options_about_the_ontology_are_refused_with_a_plain_file(cli):
     assert "--premise needs" in cli("mine", "--input", "x.dat", "--premise", "offers", status=2).err
+
+
+def test_the_shortcuts_of_large_searches_keep_the_same_rules(operator, monkeypatch):
+    work, settings = operator.workspace(), MiningSettings(premise="behaviour,offers,groups")
+    plain = mine(work.context(), settings, work.reasoner, work.validator)
+    monkeypatch.setattr(itemsets, "MANY_FUTILE", 0)
+    monkeypatch.setattr(itemsets, "BATCH", 3)
+    monkeypatch.setattr(filters, "MANY_TO_TEST", 0)
+    quick = mine(work.context(), settings, work.reasoner, work.validator)
+    assert quick.labels() == plain.labels() != []
+    assert quick.extra["p_value"].tolist() == plain.extra["p_value"].tolist()
+    assert quick.account.removed["insignificant"] == plain.account.removed["insignificant"]
+    assert quick.account.found < plain.account.found
+    assert "Not searched" in summary(quick, settings)
+    assert "Not searched" not in summary(plain, settings)
+
+
+def test_use_that_only_an_optional_offers_holders_have_is_leakage(tmp_path):
+    rng = np.random.default_rng(0)
+    mailbox, line = rng.random(2000) < 0.3, rng.random(2000) < 0.9
+    table = {
+        "id": range(2000),
+        "mailbox": np.where(mailbox, "yes", "no"),
+        "line": np.where(line, "yes", "no"),
+        "messages": mailbox * rng.geometric(0.2, 2000) * (rng.random(2000) < 0.6),
+        "minutes": line * rng.integers(1, 500, 2000),
+        "visits": rng.integers(0, 20, 2000) + 15 * mailbox,
+    }
+    pd.DataFrame(table).to_csv(tmp_path / "people.csv", index=False)
+    Project.init(tmp_path / "p", from_=tmp_path / "people.csv")
+    result = Project.open(tmp_path / "p").mine()
+    assert "messages is 0 or blank for everyone without" in result.summary
+    premises = str(result.to_arrow()["premise"].to_pylist()).lower()
+    assert "messages" not in premises and "visits" in premises and "minutes" in premises

@@ -13,7 +13,8 @@ def every(**settings):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_rules_equal_brute_force(seed):
+def test_rules_equal_brute_force(seed, monkeypatch):
+    monkeypatch.setattr("ontomine.mining.itemsets.BATCH", 7 if seed % 3 == 0 else 10**6)
     rng = np.random.default_rng(seed)
     rows = int(rng.choice([5, 64, 300, 2000]))
     matrix = correlated(rng, 11, rows)
