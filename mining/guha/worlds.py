@@ -52,7 +52,7 @@ class Worlds:
         found: dict[int, bool] = {}
         self._batching = True
         while len(found) < len(questions):
-            unasked = set()
+            unasked: set[Classes] = set()
             for number, formulas in enumerate(questions):
                 try:
                     found[number] = found[number] if number in found else self.possible(*formulas)

@@ -49,7 +49,7 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
     if (huge := abs(events.rating) > _LARGEST).any():
         row = int(np.flatnonzero(events.rows)[huge.argmax()])
         raise whole.error(f"Column '{settings.rating}': ratings go up to 1e15. Correct it.", row)
-    events = _respelt(events, events)
+    given, events = ~np.isnan(events.rating), _respelt(events, events)
     if events.times and not events.times.dated:
         note = (
             f"Column '{settings.time}' has plain numbers, which tell no part of the day or week. "
@@ -57,7 +57,6 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
         )
         others = [other for other in events.notes if other not in events.times.notes]
         events = replace(events, notes=[*others, note])
-    given = ~np.isnan(events.rating)
     if not given.any():
         message = f"Column '{settings.rating}' is blank. Give ratings to learn from."
         raise InputError(message, whole.tables[0].file)
