@@ -125,6 +125,9 @@ def _answer(lines: list[str], given: Input, failed: bool = False) -> Hierarchy |
         return None
     if "OutOfMemoryError" in output:
         raise LimitError("HermiT ran out of memory. Rewrite the axioms that `inspect` lists.")
+    if "Processing " not in output:
+        said = " ".join(output.split())[:300].rstrip(".")
+        raise InputError(f"Java could not start HermiT: {said}. Check the Java installation.")
     found = re.search(r"(?:Exception|Error|pear-shaped): (.*?)(?:\n\tat |\Z)", output, re.DOTALL)
     reason = " ".join((found[1] if found else output[-300:]).split())[:500].rstrip(".")
     raise refusal(reason or "Java stopped", _blamed(reason, given), given.ontology)

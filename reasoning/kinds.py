@@ -34,7 +34,7 @@ class Group(NamedTuple):
     opposites: range  # of what closure may assume
 
 
-def near_offers(model: Model, taken: Sequence[int]) -> set[int]:
+def near_offers(model: Model, taken: Sequence[int], asked: int) -> set[int]:
     """The atoms that clauses connect to an offer. No offer can change the others."""
     open, parts = model.theory.open, Components[int]()
     clauses = [(*body, head) for body, head in open.definite]
@@ -43,7 +43,7 @@ def near_offers(model: Model, taken: Sequence[int]) -> set[int]:
     # An atom that leads nowhere, such as the class above all features, connects nothing.
     leading = {atom for body, heads in open.splits for atom in (*body, *heads)}
     leading |= {atom for c in model.closure.closables for atom in (c.marker, c.atom, c.opposite)}
-    leading |= {model.atoms[number] for number in model.closure.closed}
+    leading |= {model.atoms[number] for number in model.closure.closed if number < asked}
     leading = set(reach([*leading, CONFLICT], open.sources))
     parts.join(taken)
     for atoms in clauses:

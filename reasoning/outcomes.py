@@ -48,8 +48,8 @@ class Trials:
             for offer in self.offers
         ]
         self.taken = [model.theory.inputs[offer.property, offer.iri] for offer in self.offers]
-        near = near_offers(model, self.taken)
         self.asked = len(signature.attributes)
+        near = near_offers(model, self.taken, self.asked)
         self.world = world = ClosedWorld(model, near, self.taken, self.asked)
         self.kinds = []
         for k in range(len(kinds)):

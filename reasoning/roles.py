@@ -68,9 +68,9 @@ def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: st
     possible = [
         c for c, both in zip(classes, found[len(classes) :], strict=True) if both is not None
     ]
-    stated = _Stated(ontology.axioms)
-    everyone = set(stated.above(who))
-    role = _entailed(taxonomy, stated.roles(roots), roots, above, (of_subscribers or set()) - {who})
+    stated = _Stated(ontology.axioms, who)
+    everyone, placed = set(stated.above(who)), stated.roles(roots)
+    role = _entailed(taxonomy, placed, roots, above, (of_subscribers or set()) - {who})
     role = {c: r for c, r in role.items() if c in above and c not in roots and c not in everyone}
 
     offer_roots = [root for root in roots if roots[root] == Role.OFFER]
@@ -93,8 +93,11 @@ def find_roles(catalogue: Catalogue, settings: SignatureSettings, subscriber: st
         if name in role and name in allowed:
             kept[name] = role[name]
     held = [name for name in kept if kept[name] == Role.OFFER]
-    for name, offers in _leaves(taxonomy, held, by_class).items():
-        groups[name] = offers
+    universal = sorted(c for c in everyone - {*roots} if placed.get(c) == Role.OFFER)
+    for name, offers in _leaves(taxonomy, held, [*by_class, *universal]).items():
+        # A service that needs a plan is entailed to be under Plan, but is not one of the plans.
+        below = set(stated.below(name)).intersection(offers)
+        groups[name] = [o for o in offers if not below or o in below or o not in placed]
         if name in kept:
             kept[name] = Role.GROUP
     kept |= dict.fromkeys(linked, Role.OFFER)
@@ -173,9 +176,9 @@ def _leaves(taxonomy: Taxonomy, classes: list[str], roots: list[str]) -> dict[st
 
 
 class _Stated:
-    """The class hierarchy as it is written."""
+    """The class hierarchy as it is written. Nothing passes down through the subscriber class."""
 
-    def __init__(self, axioms: Iterable[owl.Axiom]) -> None:
+    def __init__(self, axioms: Iterable[owl.Axiom], subscriber: str) -> None:
         self._below: dict[str, list[str]] = defaultdict(list)
         self._above: dict[str, list[str]] = defaultdict(list)
         for axiom in axioms:
@@ -186,11 +189,14 @@ class _Stated:
                 pairs = ((part, axiom.whole) for part in axiom.operands)
             for narrow, wide in pairs:
                 if isinstance(narrow, str) and isinstance(wide, str):
-                    self._below[wide].append(narrow)
+                    self._below[wide] += [narrow] * (narrow != subscriber)
                     self._above[narrow].append(wide)
 
     def above(self, name: str) -> list[str]:
         return reach([name], self._above.get)
+
+    def below(self, name: str) -> list[str]:
+        return reach([name], self._below.get)
 
     def roles(self, roots: dict[str, Role]) -> dict[str, Role]:
         """Offers come first, since they are stated to have features. Else the nearest root wins."""

@@ -9,6 +9,7 @@ brute force over HermiT's facts, unless HermiT itself proves or refutes them.
 import argparse
 import json
 import logging
+import os
 import sys
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -227,6 +228,7 @@ def main():
     parser.add_argument("--patience", type=float, default=30, help="HermiT's seconds an ontology")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # the runs are short
     problems = [problem(options.first + number) for number in range(options.count)]
     totals = Counter()
     batches = (problems[at : at + 50] for at in range(0, len(problems), 50))

@@ -85,3 +85,10 @@ def test_without_java_the_error_says_so(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match="needs Java"):
         hermit.entailed(from_turtle(ONTOLOGY), CASES, ())
+
+
+@needs_java
+def test_a_java_that_does_not_start_is_not_blamed_on_the_ontology(monkeypatch):
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchOption")
+    with pytest.raises(InputError, match=r"could not start HermiT.*NoSuchOption"):
+        hermit.consistent(from_turtle(ONTOLOGY))

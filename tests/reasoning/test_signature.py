@@ -3,9 +3,10 @@ import pytest
 from ontomine import Project
 from ontomine.base.errors import InputError
 from ontomine.base.terms import local_name
-from ontomine.ontology.signature import Role
-from tests.ontology.helpers import E
-from tests.reasoning.helpers import at_least, local, operator
+from ontomine.ontology.signature import Role, SignatureSettings
+from ontomine.reasoning.reasoner import Reasoner
+from tests.ontology.helpers import E, from_text
+from tests.reasoning.helpers import HEAD, at_least, local, operator
 
 BANDS = f"""
     FunctionalDataProperty(:gb) SubClassOf(:ByBehaviour :Subscriber)
@@ -132,3 +133,18 @@ def test_consequences_and_possibility():
 def test_a_signature_that_cannot_work_is_refused(axioms, options, message):
     with pytest.raises(InputError, match=message):
         operator(axioms, **options)
+
+
+@pytest.mark.parametrize("roots", [[":Offer"], [":Plan", ":Extra"]])
+@pytest.mark.parametrize(
+    "need", ["SubClassOf(:Subscriber :Plan)", "SubClassOf(:Tv ObjectUnionOf(:Gold :Silver))"]
+)
+def test_a_class_that_needs_a_plan_is_not_itself_a_plan(need, roots):
+    ontology = from_text(f"""{HEAD}{need}
+        SubClassOf(:Offer :Subscriber) SubClassOf(:Plan :Offer) SubClassOf(:Extra :Offer)
+        SubClassOf(:Gold :Plan) SubClassOf(:Silver :Plan) SubClassOf(:Tv :Extra)
+        SubClassOf(:Staff :Subscriber))""")
+    settings = SignatureSettings(offers=roots, exclusive=[":Plan"])
+    offers = Reasoner(ontology, settings, E + "Subscriber").signature.offers
+    kinds = {local_name(iri): offer.exclusive for iri, offer in offers.items()}
+    assert kinds == {"Gold": E + "Plan", "Silver": E + "Plan", "Tv": None}
