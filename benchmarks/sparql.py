@@ -36,7 +36,7 @@ def _served(bench: Bench, subscribers: int, with_peer: bool) -> None:
     project = Project.open(folder, results)
     jobs = _jobs(project, size)
     with served(folder, results) as port:
-        ours = {job: median(port, path) for job, path in jobs.items()}
+        ours = {job: median(port, path, _repeat(job)) for job, path in jobs.items()}
         api = median(port, lambda n: f"/api/subscribers/{_id(size, -n)}/recommendations")
         bench.report(f"Served, {size:,} subscribers: recommendations as JSON", api)
         bench.report(f"Served, {size:,} subscribers: {CLIENTS} clients", _crowd(port, jobs))
@@ -82,6 +82,11 @@ def _jobs(project: Project, size: int) -> dict[str, Paths]:
         "holders of each plan": f"{count} ?p {{ ?s :hasPlan ?p }} GROUP BY ?p",
     }
     return {job: partial(_path, head + query, size) for job, query in queries.items()}
+
+
+def _repeat(job: str) -> int:
+    """Look-ups are so short that a few would all fall within one disturbance."""
+    return 30 * REPEAT if job.startswith("one subscriber") else REPEAT
 
 
 def _path(query: str, size: int, number: int) -> str:
@@ -136,7 +141,7 @@ def _peer(bench: Bench, project: Project, jobs: dict[str, Paths]) -> dict[str, T
         port = free.getsockname()[1]
     options = ["--location", location, "--bind", f"127.0.0.1:{port}", "--union-default-graph"]
     with _server([program, "serve-read-only", *options], "Listening"):
-        return {job: median(port, path, at="/query") for job, path in jobs.items()}
+        return {job: median(port, path, _repeat(job), "/query") for job, path in jobs.items()}
 
 
 @contextmanager

@@ -4,7 +4,10 @@ import mmap
 import os
 import pickle
 from dataclasses import dataclass
+from tempfile import gettempdir
 from typing import Generic, TypeVar
+
+from ontomine.base.errors import InputError
 
 T = TypeVar("T")
 
@@ -24,11 +27,15 @@ class Shelved(Generic[T]):
 def shelve(value: T, file: int) -> Shelved[T]:
     arrays: list[pickle.PickleBuffer] = []
     shelved = Shelved[T](pickle.dumps(value, 5, buffer_callback=arrays.append), [])
-    with os.fdopen(file, "ab", closefd=False) as end:
-        for array in arrays:
-            end.write(bytes(64 - end.tell() % 64))
-            start = end.tell()
-            shelved.spans.append(slice(start, start + end.write(array.raw())))
+    try:
+        with os.fdopen(file, "ab", closefd=False) as end:
+            for array in arrays:
+                end.write(bytes(64 - end.tell() % 64))
+                start = end.tell()
+                shelved.spans.append(slice(start, start + end.write(array.raw())))
+    except OSError as error:
+        problem = f"The subscribers cannot be copied here ({error.strerror})."
+        raise InputError(f"{problem} Set TMPDIR to a disk with room.", gettempdir()) from None
     return shelved
 
 

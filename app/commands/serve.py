@@ -54,7 +54,7 @@ def snapshot(
     from ontomine.commands.recommend import project_recommendations, published_settings
     from ontomine.commands.report import project_report
     from ontomine.query.lookup import Served
-    from ontomine.server.snapshot import Snapshot
+    from ontomine.server.snapshot import Snapshot, shelved_recommendations
     from ontomine.workspace.stages import Workspace
 
     work = Workspace(definition, folder, results)
@@ -64,9 +64,8 @@ def snapshot(
     offered = mined and work.signature.offers
     found = project_recommendations(work, published_settings(work)) if offered else None
     page = project_report(work, mined, found, samples=True).served(dataset)
-    loaded = Snapshot(
-        dataset, served, found.parquet if found else None, partial(_explain, work), page
-    )
+    table = shelved_recommendations(found.parquet, file) if found else None
+    loaded = Snapshot(dataset, served, table, partial(_explain, work), page)
     loaded.warm()
     work.inputs.check_steady()
     return loaded

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from ontomine.base.errors import InputError, OntomineError
 from ontomine.base.terms import LABEL, TYPE, Literal
 from ontomine.query.lookup import Served
 from ontomine.query.reach import RECOMMENDED
+from ontomine.query.shelf import mapped, shelve
 from ontomine.query.subscribers import attributes_of
 from ontomine.server.errors import NotFoundError
 from ontomine.workbench.rules import described
@@ -29,11 +29,22 @@ if TYPE_CHECKING:
 _WARMING = ("SELECT * { ?s ?p ?o } LIMIT 1", "SELECT ?a { ?s mine:has ?a FILTER(?a != 1) } LIMIT 1")
 
 
+def shelved_recommendations(path: Path, file: int) -> pa.Table | None:
+    """The run's table without its ids, moved into the open file."""
+    schema = pq.ParquetFile(path).schema
+    texts = [column.path for column in schema if column.physical_type == "BYTE_ARRAY"]
+    table = pq.ParquetFile(path, read_dictionary=texts)
+    wanted = [name for name in table.schema_arrow.names if name != "subscriber"]
+    groups = [shelve(table.read_row_group(n, wanted), file) for n in range(table.num_row_groups)]
+    memory = mapped(file)
+    return pa.concat_tables(group.open(memory) for group in groups) if groups else None
+
+
 @dataclass(frozen=True)
 class Snapshot:
     dataset: Dataset
     served: Served  # goes to the server's own process
-    recommendations_file: Path | None
+    offered: pa.Table | None  # the recommendations
     explain: Callable[..., Result]  # the command, on this run's project
     page: str  # the workbench
 
@@ -41,9 +52,10 @@ class Snapshot:
         """Do now, once, what each worker would otherwise do at its first request."""
         for query in _WARMING:
             self.dataset.query(query).to_arrow(self.dataset.names)
-        if self._recommendations.num_rows:
+        if self.offered:
             with suppress(OntomineError):  # whoever asks is told
                 self.explanation(self.dataset.subscribers.ids[0].as_py(), {})
+        pa.default_memory_pool().release_unused()
 
     def locate(self, id: str) -> tuple[int, int]:
         """The subscriber's block and row."""
@@ -56,11 +68,11 @@ class Snapshot:
     def recommendations(self, id: str) -> list[dict[str, Any]]:
         """The subscriber's rows of the run's table, which is in the order of the subscribers."""
         block, row = self.locate(id)
-        if self.recommendations_file is None:
+        if not self.offered:
             return []
         links = [each.derived[RECOMMENDED] for each in self.dataset.subscribers.blocks]
         span, before = links[block].span(row), sum(map(len, links[:block]))
-        found = self._recommendations.slice(before + span.start, len(span)).to_pylist()
+        found = self.offered.slice(before + span.start, len(span)).to_pylist()
         for each in found:
             each["label"] = self._label(each["offer"])
             each["reasons"] = list(map(self._label, each["rules"]))
@@ -91,17 +103,6 @@ class Snapshot:
         except InputError:
             self.locate(id)  # an unknown id has its own status
             raise
-
-    @cached_property
-    def _recommendations(self) -> pa.Table:
-        if self.recommendations_file is None:
-            return pa.table({})
-        schema = pq.ParquetFile(self.recommendations_file).schema
-        texts = [column.path for column in schema if column.physical_type == "BYTE_ARRAY"]
-        file = pq.ParquetFile(self.recommendations_file, read_dictionary=texts)
-        wanted = [name for name in file.schema_arrow.names if name != "subscriber"]
-        groups = [file.read_row_group(n, wanted) for n in range(file.num_row_groups)]
-        return pa.concat_tables(groups) if groups else pa.table({})
 
     def _label(self, name: str) -> str:
         names = self.dataset.names
