@@ -26,15 +26,15 @@ def analyses(current: Mapping[str, Path]) -> dict[str, Path]:
 def view(name: str, entry: Path, names: Names) -> dict[str, Any]:
     from pyarrow import feather
 
-    files = sorted(entry.glob("*.arrow"), key=lambda file: (file.name != TABLE, file.name))
+    tables = {
+        "" if f.name == TABLE else f.stem: feather.read_table(f) for f in entry.glob("*.arrow")
+    }
+    short_first = sorted(tables, key=lambda caption: (len(tables[caption]), caption))
     return {
         "name": name,
         "summary": (entry / SUMMARY).read_text("utf-8"),
         "pictures": [file.read_text("utf-8") for file in sorted(entry.glob("*.svg"))],
-        "tables": [
-            table_content("" if f.name == TABLE else f.stem, feather.read_table(f), names)
-            for f in files
-        ],
+        "tables": [table_content(caption, tables[caption], names) for caption in short_first],
     }
 
 

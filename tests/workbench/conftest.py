@@ -10,7 +10,7 @@ QUIET = [
 ]  # fmt: skip
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # Playwright's event loop must not outlast these tests
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     if not (program := shutil.which("chromium")):

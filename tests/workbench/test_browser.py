@@ -25,14 +25,8 @@ def folder(tmp_path_factory):
     ontology.write_text(re.sub(r'(rdfs:label "[^"]*)', rf"\1 {HOSTILE}", text), "utf-8")
     table.write_text(table.read_text("utf-8").replace("\ns42,", f"\n{HOSTILE_ID},"), "utf-8")
     project = Project.open(folder)
-    for command in (
-        project.evaluate,
-        project.lattice,
-        project.sequences,
-        project.guha,
-        project.run,
-    ):
-        command()
+    for command in ("evaluate", "lattice", "sequences", "guha", "ratings", "run"):
+        getattr(project, command)()
     return folder
 
 
@@ -68,8 +62,8 @@ def test_every_view_keeps_labels_as_text_and_fits_a_phone(visit, request, where)
     page = visit(getattr(place, "base_url", place))
     page.set_viewport_size({"width": 380, "height": 800})
     tabs = page.locator("nav a").all_inner_texts()
-    expected = ["Overview", "Rules", "Offers", "Evaluation", "GUHA usage", "Lattice", "Sequences"]
-    assert tabs == expected + ["Subscriber", "SPARQL"] * (where == "served")
+    expected = ["Overview", "Rules", "Offers", "Evaluation", "GUHA usage", "Lattice", "Ratings"]
+    assert tabs == [*expected, "Sequences"] + ["Subscriber", "SPARQL"] * (where == "served")
     assert page.title() == "<i>lark · ontomine"
     for tab in tabs:
         go(page, tab)

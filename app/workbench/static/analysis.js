@@ -58,7 +58,9 @@ function analysisView({ name, summary, pictures, tables }) {
     ".stack",
     card(heading(name), summaryBlocks(summary)),
     pictures.map((svg) => card(null, h(".scroll.picture", picture(svg)))),
-    tables.filter((each) => each.total).map(analysisTable),
+    tables
+      .filter((each) => each.total)
+      .map((each, n) => analysisTable({ ...each, caption: each.caption || (n ? "findings" : "") })),
   );
 }
 
