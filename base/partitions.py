@@ -59,7 +59,8 @@ class Partitions(Generic[T]):
 
     def map(self, work: Callable[..., R], *arguments: Any, doing: str = "") -> Iterator[R]:
         """`work(part, *arguments)` for each part, in order. Only the results travel."""
-        results = in_parallel(lambda load: work(load(), *arguments), self.loaders)
+        each = in_parallel if len(self) > 1 else map
+        results = each(lambda load: work(load(), *arguments), self.loaders)
         return iter(track(results, doing, len(self)))
 
     def derive(self, work: Callable[..., R], *arguments: Any) -> "Partitions[R]":

@@ -5,9 +5,11 @@ Counts add up over blocks, so they are the same for any partitioning.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
 
 from ontomine.cases.bits import Bits, Rows
 from ontomine.cases.context import Block, Context
@@ -25,6 +27,11 @@ def itemsets_of(members: Iterable[Sequence[int]]) -> Itemsets:
     for row, itemset in zip(itemsets, listed, strict=True):
         row[: len(itemset)] = itemset
     return itemsets
+
+
+def pooled(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """An empty array from Arrow's pool. NumPy's take a page fault for every 4 KB that they keep."""
+    return np.frombuffer(pa.allocate_buffer(size * np.dtype(dtype).itemsize), dtype)
 
 
 def padded(itemsets: Itemsets, width: int) -> Itemsets:

@@ -13,48 +13,56 @@ from numpy.typing import NDArray
 
 from ontomine.base.errors import InputError, suggest
 from ontomine.cases.cells import COMPARISONS
-from ontomine.mining.counting import Counts
+from ontomine.mining.counting import Counts, pooled
 from ontomine.mining.fisher import Floats
 from ontomine.mining.ruleset import Rules
 from ontomine.mining.settings import MiningSettings
 
 Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
 DEFAULT_SORT = "leverage"
+BATCH = 32_768  # rules, whose measures stay in cache
 _CONDITION = re.compile(
     r"\s*([\w -]+?)\s*(<=|>=|==|=|<|>)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*"
 )
 _SMALLER_IS_BETTER = ("p_value", "length")
 
 
-def _ratio(above: NDArray[Any], below: NDArray[Any], by_zero: float) -> Floats:
-    return np.asarray(
-        np.divide(above, below, np.full(len(above), float(by_zero)), where=below != 0)
-    )
+def _ratio(
+    above: NDArray[Any], below: NDArray[Any] | float, by_zero: float | None = None
+) -> Floats:
+    """Every measure ends in a division, which writes it where a table can keep it."""
+    ratio = pooled(above.size, np.float64).reshape(above.shape)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        np.divide(above, below, ratio)
+    if by_zero is not None:
+        ratio[below == 0] = by_zero
+    return ratio
 
 
 def wilson(a: NDArray[Any], r: NDArray[Any], sign: int) -> Floats:
     """The lower (-1) or upper (+1) end of the 95% score interval for a successes in r trials."""
-    bound = (a + Z * Z / 2 + sign * Z * np.sqrt(a * (r - a) / r + Z * Z / 4)) / (r + Z * Z)
-    return np.where(a == r, 1.0, bound) if sign > 0 else np.where(a == 0, 0.0, bound)  # exactly
+    bound = _ratio(a + Z * Z / 2 + sign * Z * np.sqrt(a * (r - a) / r + Z * Z / 4), r + Z * Z)
+    bound[a == (r if sign > 0 else 0)] = sign > 0  # exactly 1 or 0
+    return bound
 
 
 COUNTS = ("count", "premise_count", "conclusion_count")
 FORMULAS: dict[str, Callable[[Floats, Floats, Floats, int], Floats]] = {
-    "support": lambda a, r, k, n: a / n,
-    "confidence": lambda a, r, k, n: a / r,
+    "support": lambda a, r, k, n: _ratio(a, n),
+    "confidence": lambda a, r, k, n: _ratio(a, r),
     "confidence_low": lambda a, r, k, n: wilson(a, r, -1),
     "confidence_high": lambda a, r, k, n: wilson(a, r, 1),
-    "lift": lambda a, r, k, n: a * n / (r * k),
-    "antecedent support": lambda a, r, k, n: r / n,
-    "consequent support": lambda a, r, k, n: k / n,
-    "leverage": lambda a, r, k, n: (a * n - r * k) / (n * n),
+    "lift": lambda a, r, k, n: _ratio(a * n, r * k),
+    "antecedent support": lambda a, r, k, n: _ratio(r, n),
+    "consequent support": lambda a, r, k, n: _ratio(k, n),
+    "leverage": lambda a, r, k, n: _ratio(a * n - r * k, n * n),
     "conviction": lambda a, r, k, n: _ratio(r * (n - k), n * (r - a), np.inf),
     "zhangs_metric": lambda a, r, k, n: _ratio(
         a * n - r * k, np.maximum(a * (n - r), r * (k - a)), 0
     ),
-    "jaccard": lambda a, r, k, n: a / (r + k - a),
+    "jaccard": lambda a, r, k, n: _ratio(a, r + k - a),
     "certainty": lambda a, r, k, n: _ratio(a * n - r * k, r * (n - k), 0),
-    "kulczynski": lambda a, r, k, n: (a / r + a / k) / 2,
+    "kulczynski": lambda a, r, k, n: _ratio(a / r + a / k, 2),
 }
 OF_SIGNIFICANT = ("p_value",)
 OF_AUDIENCE = ("audience", "eligible_lift", "expected_gain")
@@ -112,9 +120,13 @@ def select(rules: Rules, settings: MiningSettings) -> Rules:
 
 def best(rules: Rules, most: int) -> Rules:
     """The first rules that `select` gives by default, without sorting the rest."""
-    values = measure(rules, DEFAULT_SORT)
-    least = np.partition(values, -most)[-most] if len(rules) > most else -np.inf
-    return select(rules.take(values >= least), MiningSettings()).first(most)
+    least, chosen = -np.inf, [np.empty(0, np.intp)]
+    for start in range(0, len(rules), BATCH):
+        values = measure(rules.take(slice(start, start + BATCH)), DEFAULT_SORT)
+        if len(rivals := values[values >= least]) >= most:
+            least = np.partition(rivals, -most)[-most]
+        chosen.append(start + np.flatnonzero(values >= least))
+    return select(rules.take(np.concatenate(chosen)), MiningSettings()).first(most)
 
 
 def _descending(values: NDArray[Any]) -> Counts:

@@ -8,7 +8,7 @@ import numpy as np
 from ontomine.base.settings import exact
 from ontomine.cases.bits import Rows
 from ontomine.cases.context import Context
-from ontomine.mining.counting import Counts, Itemsets, padded
+from ontomine.mining.counting import PAD, Counts, Itemsets, pooled
 from ontomine.mining.itemsets import Futile, Level, Search, TooManyCandidatesError
 from ontomine.mining.ruleset import Account, Rules
 from ontomine.mining.settings import MiningSettings
@@ -89,9 +89,18 @@ def _confident(
 
 def _assembled(context: Context, parts: Sequence[_Part], caps: list[str]) -> Rules:
     parts = [part for part in parts if len(part[0])] or [_NONE]
-    sets = np.concatenate([padded(part[0], parts[-1][0].shape[1]) for part in parts])
-    numbers, conclusions, count, covered = map(np.concatenate, list(zip(*parts, strict=True))[1:])
+    ends, width = np.cumsum([len(part[0]) for part in parts]), parts[-1][0].shape[1]
+    sets = pooled(ends[-1] * width, np.int32).reshape(-1, width)
+    sets.fill(PAD)
+    for (premises, *_), end in zip(parts, ends, strict=True):
+        sets[end - len(premises) : end, : premises.shape[1]] = premises
+    numbers, conclusions, count, covered = (
+        np.concatenate(column, out=pooled(sum(map(len, column)), column[0].dtype))
+        for column in list(zip(*parts, strict=True))[1:]
+    )
+    totals = pooled(len(count), context.counts.dtype)
+    context.counts.take(conclusions, out=totals, mode="clip")  # "raise" would buffer
     return Rules(
         context.attributes, context.size, context.identity, sets, numbers, conclusions,
-        count, covered, context.counts.take(conclusions), account=Account(len(count), caps=caps),
+        count, covered, totals, account=Account(len(count), caps=caps),
     )  # fmt: skip

@@ -12,13 +12,12 @@ from ontomine.base.partitions import in_parallel
 from ontomine.base.terms import Names
 from ontomine.cases.bits import Rows, kernel
 from ontomine.mining import measures
-from ontomine.mining.counting import PAD, Itemsets
+from ontomine.mining.counting import PAD, Itemsets, pooled
 from ontomine.mining.offers import parts
 from ontomine.mining.rdf import rule_iris
 from ontomine.mining.ruleset import Rules
 from ontomine.ontology.signature import Signature
 
-_BATCH = 32_768
 _LEADING = ("count", "premise_count", "support", "confidence", "lift")
 _TEXTS = pa.list_(pa.string())
 
@@ -31,7 +30,7 @@ def rules_table(
 ) -> pa.RecordBatchReader:
     """Without a project, attributes go by their labels, and there are no offers and no IRIs."""
     table = _Table(rules, signature, names, marks)
-    batches = in_parallel(table.batch, range(0, len(rules), _BATCH))
+    batches = in_parallel(table.batch, range(0, len(rules), measures.BATCH))
     return pa.RecordBatchReader.from_batches(table.batch(len(rules)).schema, batches)
 
 
@@ -43,7 +42,7 @@ class _Table:
     marks: pa.Table | None  # more columns, with a row a rule
 
     def batch(self, start: int) -> pa.RecordBatch:
-        rules = self.rules.take(slice(start, start + _BATCH))
+        rules = self.rules.take(slice(start, start + measures.BATCH))
         offers, requires = self._supply(rules)
         columns = {
             "premise": self._premises(rules),
@@ -52,10 +51,7 @@ class _Table:
             "requires": requires,
         }
         for name in dict.fromkeys([*_LEADING, *measures.names(rules)]):
-            values = measures.measure(rules, name)
-            kept = values if name in measures.COUNTS else _room(len(values), values.dtype)
-            kept[:] = values
-            columns[name] = pa.array(kept, from_pandas=name in rules.extra)
+            columns[name] = pa.array(measures.measure(rules, name), from_pandas=name in rules.extra)
         if "audience" in rules.extra:
             rule, offer, count = rules.shares.T
             starts = rule.searchsorted(np.arange(len(rules) + 1)).astype(np.int32)
@@ -82,7 +78,7 @@ class _Table:
 
     def _premises(self, rules: Rules) -> pa.Array:
         offsets = np.zeros(len(rules) + 1, np.int32)
-        items = _room(len(rules) * rules.sets.shape[1], np.dtype(np.int32))
+        items = pooled(len(rules) * rules.sets.shape[1], np.int32)
         _unpad(rules.sets, rules.set_numbers, offsets, items)
         return pa.ListArray.from_arrays(offsets, self._named(items[: offsets[-1]]))
 
@@ -98,11 +94,6 @@ class _Table:
         offers = pa.array([n[0] if len(n) == 1 else () for n in needed], _TEXTS)
         requires = pa.array([n if len(n) > 1 else () for n in needed], pa.list_(_TEXTS))
         return offers.take(row), requires.take(row)
-
-
-def _room(size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """From Arrow's pool. NumPy's small arrays take a page fault for every 4 KB that they keep."""
-    return np.frombuffer(pa.allocate_buffer(size * dtype.itemsize), dtype)
 
 
 @kernel
