@@ -8,9 +8,11 @@ from itertools import chain
 import numpy as np
 
 from ontomine.base.errors import LimitError
+from ontomine.base.progress import log
 from ontomine.base.terms import TYPE, is_blank
 from ontomine.cases import bits
 from ontomine.ontology.axioms import DifferentIndividuals
+from ontomine.ontology.manchester import render
 from ontomine.ontology.model import Ontology
 from ontomine.reasoning.concepts import MEANING, THING
 from ontomine.reasoning.grounding import Ground, OvergrownError
@@ -22,6 +24,7 @@ from ontomine.reasoning.theory import Input, Theory
 SUBJECT = "urn:ontomine:subscriber"
 _DEPTHS = (6, 3, 2, 1, 0)  # of witnesses; a shallower ground is smaller, and decides less
 _ROWS = 4096
+_MANY_CLAUSES = 20_000
 
 
 class Catalogue:
@@ -34,12 +37,22 @@ class Catalogue:
             try:
                 self.ground.assert_catalogue(sorted(ontology.individuals) or [SUBJECT + ":any"])
                 self.ground.saturate()
+                self._warn_if_split_everywhere()
                 self.members: dict[str, set[str]] = defaultdict(set)  # of each named class
                 self.consistent = self._realise()  # None if the clauses cannot tell
             except OvergrownError:
                 continue
             return
         raise _too_large()
+
+    def _warn_if_split_everywhere(self) -> None:
+        if self.rules.unguarded and len(self.ground.clauses) > _MANY_CLAUSES:
+            log.warning(
+                "Reasoning will be slow: `%s` is asked of every individual, offers too. If its "
+                "class is meant for subscribers, start the definition with the subscriber class "
+                "and `and`.",
+                render(self.rules.unguarded[0], self.ontology.names.short),
+            )
 
     def _ration(self, ground: Ground) -> None:
         """Deep witnesses can multiply without end, so they get little room."""
@@ -66,7 +79,7 @@ class Catalogue:
         theory = Theory(ground, 0, {})
         if not theory.clauses:
             return True
-        doubted.sort()
+        doubted.sort(key=lambda each: each[1:])
         ((entailed, decided),) = solve_each(Solver(theory, [atom for atom, *_ in doubted]), [()])
         for number in entailed or ():
             self.members[doubted[number][1]].add(doubted[number][2])

@@ -85,6 +85,7 @@ class Concepts:
         self.data_demands: dict[int, DataCount] = {}
         self.coverings: dict[int, tuple[owl.Or, tuple[int, ...]]] = {}
         self.closable: dict[int, Closable] = {}  # by the concept that marks where it is asked
+        self.unguarded: list[Expression] = []  # closables that are asked of every individual
         self._asked: dict[Expression, int] = {}
         self._ranges: dict[Expression, DataRange] = {}
         self.rule((NOTHING,), ())
@@ -177,6 +178,7 @@ class Concepts:
                     marker = self._asked.setdefault(expression, self.fresh())
                     self.closable[marker] = Closable(expression, concept, self.recognise(other))
                     self.rule(guards, [marker])
+                    self.unguarded += [expression] * (open and set(guards) <= {THING})
                     self.split(other, guards, closed, open=False)
 
     def demand(self, expression: Expression) -> int:

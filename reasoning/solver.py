@@ -203,18 +203,21 @@ class _Search:
         here = only_row(row, len(self.unproven))
         numbers = in_row(self.given.bits, row)
         assumed = [self.given.atoms[number] for number in numbers]
-        model = None
+        model, denied = None, 1  # neighbours often fail together, so ever more are denied at once
         while (self.unproven & here).any() or in_row(self.doubts, row):
             doubted = in_row(self.doubts, row)
             atoms = self.watched[self.numbers[doubted]].tolist()
             asked = None if (self.unproven & here).any() else doubted[0]
-            answer = sat.allows(assumed if asked is None else [*assumed, -atoms[0]])
+            denials = [-atom for atom in atoms[:denied]]
+            answer = sat.allows(assumed if asked is None else [*assumed, *denials])
             if answer:
-                model = sat.model()
+                model, denied = sat.model(), denied if asked is None else 4 * denied
                 self.unproven &= ~here
                 self.doubts[
                     [d for d, atom in zip(doubted, atoms, strict=True) if atom not in model]
                 ] &= ~here
+            elif asked is not None and len(denials) > 1:
+                denied = 1
             elif answer is None:
                 self._close(here, self.solved.undecided)
             else:

@@ -148,3 +148,10 @@ def test_a_class_that_needs_a_plan_is_not_itself_a_plan(need, roots):
     offers = Reasoner(ontology, settings, E + "Subscriber").signature.offers
     kinds = {local_name(iri): offer.exclusive for iri, offer in offers.items()}
     assert kinds == {"Gold": E + "Plan", "Silver": E + "Plan", "Tv": None}
+
+
+@pytest.mark.parametrize(("guard", "warned"), [("owl:Thing", True), (":Subscriber", False)])
+def test_a_negation_that_splits_a_large_catalogue_is_named(guard, warned, monkeypatch, caplog):
+    monkeypatch.setattr("ontomine.reasoning.catalogue._MANY_CLAUSES", -1)
+    operator(f"EquivalentClasses(:No ObjectIntersectionOf({guard} ObjectComplementOf(:HasVideo)))")
+    assert ("`not :HasVideo` is asked of every individual" in caplog.text) == warned
