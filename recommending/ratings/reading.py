@@ -1,7 +1,6 @@
 """Ratings to learn from, and rows to predict."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +18,7 @@ from ontomine.cases.event_settings import EventSettings
 from ontomine.cases.event_times import read_times
 from ontomine.cases.events import Coded, Events, context_cells, events_in, item_terms
 from ontomine.cases.frames import cell_text, open_frame
+from ontomine.cases.spelling import fold
 from ontomine.cases.tables import Sheet, read_table
 from ontomine.ontology.model import Ontology
 from ontomine.recommending.ratings.design import ITEM, USER, Design, Encoded
@@ -49,7 +49,7 @@ def rated(sheets: Sequence[Sheet], settings: EventSettings, ontology: Ontology) 
     if (huge := abs(events.rating) > _LARGEST).any():
         row = int(np.flatnonzero(events.rows)[huge.argmax()])
         raise whole.error(f"Column '{settings.rating}': ratings go up to 1e15. Correct it.", row)
-    given, events = ~np.isnan(events.rating), _respelt(events, events)
+    given = ~np.isnan(events.rating)
     if events.times and not events.times.dated:
         note = (
             f"Column '{settings.time}' has plain numbers, which tell no part of the day or week. "
@@ -90,17 +90,12 @@ def queries(sheet: Sheet, design: Design) -> Events:
 
 
 def _respelt(events: Events, model: Events) -> Events:
-    """Context values that differ in case or Unicode form, as the `model` most often spells them."""
-
-    def key(text: str) -> str:
-        return unicodedata.normalize("NFKC", text).casefold()
-
+    """Context values that differ in case, spacing or Unicode form, as the `model` spells them."""
     context, notes = dict(events.context), list(events.notes)
     for column, values in events.context.items():
         seen, written = model.context[column], values.names.to_pylist()
-        uses = np.bincount(seen.codes + 1, minlength=len(seen.names) + 1)[1:]
-        usual = {key(text): text for text in seen.names.take(uses.argsort()).to_pylist()}
-        spelt = [usual.get(key(text), text) for text in written]
+        usual = {fold(text): text for text in seen.names.to_pylist()}
+        spelt = [usual.get(fold(text), text) for text in written]
         if changed := [f"'{a}' as '{b}'" for a, b in zip(written, spelt, strict=True) if a != b]:
             merged = Coded.of(pa.array(spelt))
             context[column] = Coded(

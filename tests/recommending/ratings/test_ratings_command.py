@@ -195,7 +195,7 @@ def test_numbers_and_times_to_predict_are_read_as_those_learnt_from(tmp_path):
     frame[:9].to_csv(tmp_path / "ask.csv", sep=";", decimal=",")
     assert (predictions(ours, tmp_path / "ask.csv") == predictions(ours, frame[:9])).all()
     with pytest.raises(InputError, match="plain numbers, but the ratings have dates"):
-        ours.ratings(predict=frame[:9].assign(time=45871.8))
+        ours.ratings(predict=frame[:9].assign(time=7.5))
 
 
 def test_the_best_offers_are_those_that_the_subscriber_may_take(example, cli):
