@@ -1,8 +1,8 @@
 """Hit rate at 3 with default settings, beside LightGBM, logistic regression and EASE.
 
 All methods learn from the same subscribers and rank the same candidates. The peers see the same
-attributes, and LightGBM also the numbers behind the bands. Each peer has several settings and
-keeps the one that does best on the test part, which favours the peers.
+attributes, and the two classifiers also the numbers behind the bands. Each peer has several
+settings and keeps the one that does best on the test part, which favours the peers.
 """
 
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks import recommending_peers as peers
 from benchmarks.harness import Bench
@@ -26,16 +27,20 @@ from ontomine.workspace.evaluations import trial_of
 
 
 def run(bench: Bench) -> None:
-    for name, project in _projects(bench):
-        work = project.workspace()
-        trial = trial_of(work, work.settings.recommending.override(seed=bench.seed))
-        _compare(bench, name, trial)
-        if name == "paper-size month":
-            _cold_start(bench, trial)
+    # Threads that wait by spinning cost the peers more than they gain.
+    with threadpool_limits(1):
+        for name, project in _projects(bench):
+            _compare(bench, name, _trial(bench, project))
+    _cold_start(bench, _trial(bench, Project.open(bench.project(100_000), bench.folder())))
+
+
+def _trial(bench: Bench, project: Project) -> Trial:
+    work = project.workspace()
+    return trial_of(work, work.settings.recommending.override(seed=bench.seed))
 
 
 def _projects(bench: Bench) -> Iterator[tuple[str, Project]]:
-    yield "paper-size month", Project.open(bench.project(100_000), bench.folder())
+    yield "paper-size month", Project.open(bench.project(20_000), bench.folder())
     for name, (folder, build) in PUBLIC.items():
         if bench.data and (bench.data / folder).is_dir():
             yield name, build(bench.data / folder, bench.folder())

@@ -41,6 +41,31 @@ def _online_retail(data: Path, scratch: Path) -> Project:
     return shop(lines["CustomerID"].astype(int), products, dict.fromkeys(products, ()), scratch)
 
 
+def _invoices(data: Path, scratch: Path) -> Project:
+    """Like a small operator's table: one of 64 offers a row, and nine heavy-tailed numbers.
+
+    Each row is an invoice, and its offer is the product on which it spends most. The project is
+    the one that `ontomine init` drafts.
+    """
+    lines = pd.read_parquet(data / "online_retail.parquet").query("Quantity > 0 and UnitPrice > 0")
+    when = lines["InvoiceDate"]
+    lines = lines.assign(
+        spent=lines["Quantity"] * lines["UnitPrice"], day=(when - when.min()).dt.days,
+        hour=when.dt.hour,
+    )  # fmt: skip
+    invoices = lines.groupby("InvoiceNo")
+    table = invoices.agg(
+        total=("spent", "sum"), largest=("spent", "max"), lines=("spent", "size"),
+        units=("Quantity", "sum"), most_units=("Quantity", "max"), day=("day", "min"),
+        hour=("hour", "min"), mean_price=("UnitPrice", "mean"), top_price=("UnitPrice", "max"),
+    ).round(2)  # fmt: skip
+    table["product"] = "p" + lines["StockCode"][invoices["spent"].idxmax()].to_numpy()
+    table = table[table["product"].isin(table["product"].value_counts().index[:64])]
+    table.sample(3000, random_state=0).to_csv(scratch / "invoices.csv", index_label="id")
+    Project.init(scratch / "project", from_=scratch / "invoices.csv")
+    return Project.open(scratch / "project")
+
+
 def shop(
     customers: Iterable[object], products: Iterable[str], groups: Mapping[str, Sequence[str]],
     scratch: Path,
@@ -70,4 +95,5 @@ PUBLIC: dict[str, tuple[str, Callable[[Path, Path], Project]]] = {
     "IBM Telco": ("ibm-telco", _telco),
     "groceries": ("groceries", _groceries),
     "online retail": ("online-retail", _online_retail),
+    "3,000 invoices": ("online-retail", _invoices),
 }

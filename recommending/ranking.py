@@ -10,9 +10,9 @@ from ontomine.cases.bits import ONE, kernel, lowest_bit
 from ontomine.cases.records import Cases
 from ontomine.reasoning.eligibility import checks_late, forbidden
 from ontomine.recommending.choices import Catalogue, held
-from ontomine.recommending.lanes import LANES, above, load, members
+from ontomine.recommending.lanes import LANES, above, aligned, load, members
 from ontomine.recommending.rules import NONE, UNIT, Ints, ScoringRules
-from ontomine.recommending.scoring import BARRED, Choices, scores
+from ontomine.recommending.scoring import BARRED, Choices, score, scores
 
 CELLS = 1 << 19  # scores that are held at a time
 _LEAST_LOG_ODDS = -60  # keeps clear of the subnormal numbers, which are slow
@@ -56,10 +56,7 @@ def rank(
     """
     passed = np.empty(0, np.int64)
     while True:
-        if nets is None:
-            found = best(choices, lambda words: scores(choices, words, rules), k)
-        else:
-            found = _by_gain(choices, rules, k, nets)
+        found = _by_score(choices, rules, k) if nets is None else _by_gain(choices, rules, k, nets)
         found = Ranking(*(x if x is None else x[: len(cases)] for x in found))  # type: ignore[arg-type]  # each keeps its type
         if not checks_late(cases, catalogue.reasoner, catalogue.validator):
             return found
@@ -72,6 +69,14 @@ def rank(
         passed = np.union1d(passed, pairs[~broken])
         struck = ~(ONE << (rows[broken] % LANES).astype(np.uint64))
         np.bitwise_and.at(choices.eligible, (rows[broken] // LANES, offers[broken]), struck)
+
+
+def _by_score(choices: Choices, rules: ScoringRules, k: int) -> Ranking:
+    """As `best` would give, but a word's scores are used up while they are in the cache."""
+    found = _nobody(len(choices.eligible), min(k, len(choices.kinds)))
+    scratch = aligned(choices.true.shape[2]), aligned(len(choices.kinds))
+    _score_and_lead(choices, *rules.columns, *scratch, *found)
+    return Ranking(_by_row(found[0]), _by_row(found[1]))
 
 
 def _by_gain(choices: Choices, rules: ScoringRules, k: int, nets: NDArray[np.float64]) -> Ranking:
@@ -101,26 +106,54 @@ def _by_gain(choices: Choices, rules: ScoringRules, k: int, nets: NDArray[np.flo
 
 def _leaders(keys: Ints, k: int) -> tuple[Ints, Ints]:
     """The k offers with the greatest keys, and those keys: word × rank × lane."""
-    shape = len(keys), min(k, keys.shape[1]), LANES
-    found = np.full(shape, NONE, np.int32), np.full(shape, BARRED, np.int32)
-    _best(np.ascontiguousarray(keys), *found)
+    found = _nobody(len(keys), min(k, keys.shape[1]))
+    _lead_each(np.ascontiguousarray(keys), *found)
     return found
 
 
+def _nobody(words: int, k: int) -> tuple[Ints, Ints]:
+    return np.full((words, k, LANES), NONE, np.int32), np.full((words, k, LANES), BARRED, np.int32)
+
+
 @kernel
-def _best(scores: Ints, offers: Ints, keys: Ints) -> None:
-    last = keys.shape[1] - 1
+def _lead_each(scores: Ints, offers: Ints, keys: Ints) -> None:
     for w in range(len(scores)):
-        scored, leaders = scores[w], keys[w]
+        scored, leaders, last = scores[w], keys[w], keys.shape[1] - 1
         for o in range(len(scored)):
             better = above(load(scored, o), load(leaders, last))
-            while better:
-                j, place = lowest_bit(better), last
-                better &= better - ONE
-                while place and leaders[place - 1, j] < scored[o, j]:
-                    leaders[place, j], offers[w, place, j] = (
-                        leaders[place - 1, j],
-                        offers[w, place - 1, j],
-                    )
-                    place -= 1
-                leaders[place, j], offers[w, place, j] = scored[o, j], o
+            if better:
+                _insert(better, o, scored, offers[w], leaders)
+
+
+@kernel
+def _score_and_lead(
+    choices: Choices, runs: Ints, premises: Ints, conclusions: Ints, weights: Ints, worth: Ints,
+    scored: Ints, offers: Ints, keys: Ints,
+) -> None:  # fmt: skip
+    # The offers that led in the last word go first, so that few others need inserting.
+    order, last = np.arange(len(scored)), keys.shape[1] - 1
+    for w in range(len(offers)):
+        score(choices, w, runs, premises, conclusions, weights, worth, scored)
+        leaders, front = keys[w], 0
+        for place in range(len(order)):
+            o = order[place]
+            rivals = choices.eligible[w, o] & ~above(load(leaders, last), load(scored, o))
+            if rivals and _insert(rivals, o, scored, offers[w], leaders):
+                order[place], order[front] = order[front], o
+                front += 1
+
+
+@kernel
+def _insert(lanes: np.uint64, o: int, scored: Ints, offers: Ints, keys: Ints) -> bool:
+    """Put the offer among the leaders of these lanes, where it belongs. Did it anywhere?"""
+    inserted = False
+    while lanes:
+        j, place = lowest_bit(lanes), len(keys)
+        lanes &= lanes - ONE
+        while place and (keys[place - 1, j], o) < (scored[o, j], offers[place - 1, j]):
+            if place < len(keys):
+                keys[place, j], offers[place, j] = keys[place - 1, j], offers[place - 1, j]
+            place -= 1
+        if place < len(keys):
+            keys[place, j], offers[place, j], inserted = scored[o, j], o, True
+    return inserted

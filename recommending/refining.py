@@ -1,6 +1,6 @@
 """Whether finer bands and trends predict better than the ontology's bands alone, and how to mix."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from ontomine.recommending.rules import NONE, UNIT, ScoringRules, merged, whole
 from ontomine.recommending.trends import trend
 
 FEW = 5000  # examples; with more, one round shows whether a second is worth its time
-MARGIN = 2.0  # of log likelihood, by which finer bands must win: the ontology's read better
+MARGIN = 0.004  # of log likelihood an example, for finer bands to lead: the ontology's read better
 EVEN = np.array([0.65, 0.35])  # the shares of rules and of trend, before any evidence
 SLIGHTEST = 0.1  # a trend with a lesser share is left out
 _PULL = 60.0  # towards the even shares
@@ -28,12 +28,15 @@ def refined(
 ) -> ScoringRules:
     """The fine fitter's rules with trends if they lead after two rounds, else the coarse one's."""
     trial, judge = fine.only(~spare), fine.only(spare)
-    jobs = trial.first_round, coarse.only(~spare).first_round, partial(trend, trial, bands)
+    jobs: list[Callable[[], ScoringRules]] = [
+        trial.first_round, coarse.only(~spare).first_round, partial(trend, trial, bands),
+    ]  # fmt: skip
     first, plain, trends = in_parallel(lambda job: job(), jobs)
+    margin = MARGIN * int(np.count_nonzero(judge.examples.importance))
 
     def leads(rules: ScoringRules, rival: ScoringRules) -> bool:
         """A mixture is at its best scale, so the rival is mixed too, with itself."""
-        return _shares(judge, rules, trends)[1] >= _shares(judge, rival, rival)[1] + MARGIN
+        return _shares(judge, rules, trends)[1] >= _shares(judge, rival, rival)[1] + margin
 
     fallback = coarse.rehearse(spare, plain)
     few = np.count_nonzero(fine.examples.importance) <= FEW

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -38,9 +38,35 @@ def within(subscribers: pa.Array, seed: int, low: float, high: float) -> Mask:
     return np.asarray((low <= drawn) & (drawn < high))
 
 
-def sample(context: Context, seed: int, low: float, high: float) -> Cases:
+@dataclass
+class Reserve:
+    """Records that are put aside as partitions are first read, which saves reading them again."""
+
+    seed: int
+    wanted: int  # about so many, of all partitions together
+    parts: dict[int, tuple[float, Cases]] = field(default_factory=dict)  # with their shares
+
+    def add(self, number: int, partitions: int, cases: Cases, kept: Mask) -> None:
+        share = self.wanted / max(1, partitions * len(cases))
+        self.parts[number] = share, cases.select(kept & within(cases.ids, self.seed, 0, share))
+
+    def covering(self, partitions: int, seed: int, high: float) -> list[Cases]:
+        """Those of each partition, or none unless they are everyone with a lot under `high`."""
+        parts = [self.parts[number] for number in sorted(self.parts)]
+        whole = seed == self.seed and len(parts) == partitions
+        enough = whole and all(share >= min(1, high) for share, _ in parts)
+        return [cases for _, cases in parts] if enough else []
+
+
+def sample(
+    context: Context, seed: int, low: float, high: float, reserve: Reserve | None = None
+) -> Cases:
     """The records of the subscribers within these bounds, in the order of their lots."""
-    cases = joined(list(context.blocks.map(part, seed, low, high, doing="Sampling")))
+    aside = reserve.covering(len(context.blocks), seed, high) if reserve else []
+    cases = joined(
+        [cases.select(within(cases.ids, seed, low, high)) for cases in aside]
+        or list(context.blocks.map(part, seed, low, high, doing="Sampling"))
+    )
     return taken(cases, np.argsort(lots(cases.ids, seed), kind="stable"))
 
 

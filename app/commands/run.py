@@ -24,7 +24,10 @@ def run(
 
     Writes rules.ttl, recommendations.parquet and report.html. -o also writes the rules.
     """
+    from ontomine.workspace.recommendations import reserve_sample
+
     settings = work.settings.recommending.override(k=k)
+    reserve_sample(work, settings)
     mined = project_rules(work, query=query)
     recommended = project_recommendations(work, settings)
     report = project_report(work, mined, recommended)

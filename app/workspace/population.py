@@ -26,6 +26,8 @@ from ontomine.shapes.report import Part, Report, summarise
 from ontomine.shapes.validator import Validator
 
 Reader = Callable[[], Cases]
+# Is shown a partition's number, the number of partitions, its records and which of them are kept.
+Observer = Callable[[int, int, Cases, Mask], None]
 _DOING = "Validating and reasoning"
 
 
@@ -66,7 +68,10 @@ class _Examined:
     account: _Account
 
 
-def _examine(read: Reader, validator: Validator, reasoner: Reasoner) -> _Examined:
+def _examine(
+    read: Reader, validator: Validator, reasoner: Reasoner,
+    observe: Callable[[Cases, Mask], None] | None = None,
+) -> _Examined:  # fmt: skip
     cases = read()
     checked, entailed = validator.check(cases), reasoner.entail(cases)
     findings = [*cases.findings, *checked.findings, *entailed.findings]
@@ -74,6 +79,8 @@ def _examine(read: Reader, validator: Validator, reasoner: Reasoner) -> _Examine
     for finding in findings:
         if finding.cause.severity == "Violation":
             kept[finding.rows] = False
+    if observe:
+        observe(cases, kept)
     block = Block(cases.ids, entailed.true, entailed.unknown).select(kept)
     facts = {"kept": len(block), "fingerprint": fingerprint(cases)}
     account = _Account(cases.ids, summarise(cases, findings, checked.focus_counts), facts)
@@ -101,9 +108,16 @@ def on_cluster(source: Source, validator: Validator, reasoner: Reasoner, at: str
     return Population(_context(source, reasoner.attributes, blocks, facts), report, source, ids)
 
 
-def save(source: Source, validator: Validator, reasoner: Reasoner, folder: Path) -> None:
+def save(
+    source: Source,
+    validator: Validator,
+    reasoner: Reasoner,
+    folder: Path,
+    observer: Observer | None = None,
+) -> None:
     def one(numbered: tuple[int, Reader]) -> tuple[pa.Array, dict[str, int]]:
-        examined = _examine(numbered[1], validator, reasoner)
+        observe = observer and partial(observer, numbered[0], len(source.cases))
+        examined = _examine(numbered[1], validator, reasoner, observe)
         _save(examined, folder / f"{numbered[0]:05}")
         return examined.account.ids, examined.account.facts
 

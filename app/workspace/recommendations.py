@@ -34,6 +34,14 @@ RECOMMENDED = MINE + "recommended"
 SHOWN = 8
 
 
+def reserve_sample(work: Workspace, settings: RecommendingSettings) -> None:
+    """Have subscribers to train on put aside, if the population is yet to be read."""
+    from ontomine.recommending.sampling import Reserve
+
+    # Enough if nearly everyone holds an offer. Otherwise the source is read again.
+    work.reserve = work.reserve or Reserve(settings.seed, settings.examples * 5 // 4)
+
+
 class Model:
     """`turtle` and `summary` are read from the entry, and need neither reasoner nor subscribers."""
 
@@ -90,9 +98,11 @@ class Model:
         from ontomine.recommending.choices import Catalogue
 
         work, settings = self.work, self.settings
+        reserve_sample(work, settings)
         work.accept(work.population)
         context, catalogue = work.population.context, Catalogue(work.reasoner, work.validator)
-        cases = sampling.sample(context, settings.seed, 0, training.sample_share(context, settings))
+        share = training.sample_share(context, settings)
+        cases, work.reserve = sampling.sample(context, settings.seed, 0, share, work.reserve), None
         leaking = leaks(context, work.reasoner) if self.key["leakage"] == "drop" else {}
         catalogue = training.with_bands(catalogue, context, cases, settings, work.names)
         asked = hiding.questions(cases, catalogue, settings.seed, settings.examples)

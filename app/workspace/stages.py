@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ontomine.cases.context import Context
     from ontomine.cases.sources import Source
     from ontomine.query.dataset import Dataset
+    from ontomine.recommending.sampling import Reserve
     from ontomine.workspace.population import Population
 
 
@@ -43,6 +44,7 @@ class Workspace(Knowledge):
         results = Results(results) if isinstance(results, Path) else results
         super().__init__(Inputs(definition, folder), results)
         self.scheduler = scheduler
+        self.reserve: Reserve | None = None  # set by a command that will sample the subscribers
 
     @cached_property
     def basis(self) -> str:
@@ -85,7 +87,8 @@ class Workspace(Knowledge):
         from ontomine.workspace import population
 
         def build(folder: Path) -> None:
-            population.save(source, self.validator.on(source), self.reasoner, folder)
+            observer = self.reserve.add if self.reserve and source is self.source else None
+            population.save(source, self.validator.on(source), self.reasoner, folder, observer)
 
         if self.scheduler:
             return population.on_cluster(

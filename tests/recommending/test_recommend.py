@@ -6,6 +6,7 @@ from ontomine import Project
 from ontomine.base.errors import InputError
 from ontomine.cases import chunks
 from ontomine.examples.lark import LARK
+from ontomine.recommending import sampling
 from tests.conftest import ROOT
 
 
@@ -56,6 +57,18 @@ def test_results_depend_on_neither_threads_nor_partitions_nor_order(example, lar
         found = project.recommend().to_pandas().set_index(["subscriber", "rank"]).sort_index()
         assert len(project.workspace().population.context.blocks) > 2
         pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_sample_that_is_put_aside_is_the_one_that_is_read_again(example, monkeypatch):
+    monkeypatch.setattr(chunks, "PARTITION_ROWS", 700)
+    work = Project.open(example).workspace()
+    work.reserve = sampling.Reserve(seed=0, wanted=900)
+    context = work.population.context
+    assert work.reserve.covering(len(context.blocks), 0, 0.2)
+    for seed, high in [(0, 0.2), (0, 0.6), (1, 0.2)]:
+        aside, read = (sampling.sample(context, seed, 0, high, r) for r in (work.reserve, None))
+        assert aside.ids == read.ids
+        assert all(set(aside.record(row)) == set(read.record(row)) for row in range(0, 400, 9))
 
 
 def test_another_table_is_scored_with_the_projects_rules(lark, lark_folder, tmp_path):

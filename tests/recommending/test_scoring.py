@@ -70,6 +70,7 @@ def test_a_score_is_the_sum_of_the_rules_whose_conclusions_change(world):
 @pytest.mark.parametrize("k", [1, 3, OFFERS + 1])
 def test_the_top_offers_are_those_of_a_stable_sort(world, k):
     found = ranking.best(world.choices, lambda words: scores(world.choices, words, world.rules), k)
+    np.testing.assert_equal(ranking._by_score(world.choices, world.rules, k), found)
     order = np.argsort(-world.scores, axis=0, kind="stable")[:k]
     expected = np.take_along_axis(world.scores, order, axis=0)
     assert np.array_equal(found.scores, expected.T)
