@@ -266,7 +266,9 @@ def opposite(expression: owl.Not | owl.Only | owl.Cardinality) -> Expression:
     if isinstance(expression, owl.Not):
         return expression.operand
     if isinstance(expression, owl.Only):
-        return owl.Some(expression.property, owl.Not(expression.filler))
+        filler = expression.filler
+        other = filler.operand if isinstance(filler, owl.Not) else owl.Not(filler)
+        return owl.Some(expression.property, other)
     return owl.Cardinality("min", expression.count + 1, expression.property, expression.filler)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ontomine.cases.bits import Bits
 from ontomine.reasoning.closed_world import ClosedWorld
+from ontomine.reasoning.closure import Assumption
 from ontomine.reasoning.graphs import Components, reach
 from ontomine.reasoning.grounding import CONFLICT, GUESS, NEVER, TRUE, Atoms
 from ontomine.reasoning.model import Model
@@ -102,6 +103,9 @@ class Kind:
         for number, atom in enumerate(atoms):
             self._attributes[atom].append(number)
         self._shared: dict[int, int] = {}
+        self._marked: dict[int, list[int]] = defaultdict(list)  # the assumptions that an atom asks
+        for number, each in enumerate(world.assumptions):
+            self._marked[TRUE if each.marker in self._possible else each.marker].append(number)
         self._assuming: list[Guarded] = []
         self._undone = [n for n, atom in enumerate(atoms) if atom in world.closed]
         alike: dict[_Meeting, list[int]] = defaultdict(list)
@@ -137,15 +141,18 @@ class Kind:
         """What is left of the clauses in which the offer's own consequences meet the record."""
         using, possible = self._open.using, self._possible
         clauses: set[tuple[Atoms, int]] = {((), atom) for atom in self._world.closed & own}
-        assumed = {
-            number: each
-            for number, each in enumerate(self._world.assumptions)
-            if each.opposite not in own and each.atom not in own
-        }
-        grown = {each.atom for each in assumed.values()}
-        pending = [*own, *grown]
+        assumed: dict[int, Assumption] = {}
+        grown: set[int] = set()
+        pending = list(own)
         while pending:
-            for body, head in using.get(pending.pop(), ()):
+            atom = pending.pop()
+            for number in self._marked.get(atom, ()):
+                each = self._world.assumptions[number]
+                if own.isdisjoint((each.atom, each.opposite)):
+                    assumed[number] = each
+                    pending += {each.atom} - grown
+                    grown.add(each.atom)
+            for body, head in using.get(atom, ()):
                 if head not in own and all(a in possible or a in own or a in grown for a in body):
                     clauses.add((tuple(a for a in body if a not in own), head))
                     if head not in grown:
@@ -156,8 +163,8 @@ class Kind:
             for number, (body, heads) in enumerate(self._splits)
             if heads.isdisjoint(own) and all(a in possible or a in own or a in grown for a in body)
         )
-        asked = tuple((n, () if c.marker in own else (c.marker,)) for n, c in assumed.items())
-        return _Meeting(frozenset(clauses), splits, asked, CONFLICT in own)
+        asked = sorted((n, () if c.marker in own else (c.marker,)) for n, c in assumed.items())
+        return _Meeting(frozenset(clauses), splits, tuple(asked), CONFLICT in own)
 
     def _fresh(self) -> int:
         self._size += 1

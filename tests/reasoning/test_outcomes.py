@@ -73,6 +73,9 @@ def test_the_operator_example(example):
         "ObjectComplementOf(:HasVideo)",
         "ObjectComplementOf(ObjectComplementOf(:HasVideo))",
         "ObjectAllValuesFrom(:hasService ObjectHasValue(:provides :video))",
+        "ObjectAllValuesFrom(:holds ObjectComplementOf(ObjectHasValue(:provides :video)))",
+        "ObjectAllValuesFrom(:hasService"
+        " ObjectIntersectionOf(:Service ObjectComplementOf(ObjectHasValue(:provides :video))))",
         "ObjectMaxCardinality(2 :holds)",
         "ObjectMinCardinality(3 :holds)",
     ],
