@@ -102,8 +102,9 @@ class Trial:
 
     def methods(self) -> Iterator[tuple[str, Scorer]]:
         holders = self.context.counts[self.catalogue.span(Role.OFFER)].astype(np.int32)
-        yield FITTED, partial(scores, self.choices, rules=self.rules())
-        plain = self.rules(Role.GROUP, Role.FEATURE, Role.INTEREST)
+        fitted, derived = self.rules(), (Role.GROUP, Role.FEATURE, Role.INTEREST)
+        yield FITTED, partial(scores, self.choices, rules=fitted)
+        plain = self.rules(*derived) if self.context.with_role(*derived) else fitted
         yield PLAIN, partial(scores, self.choices, rules=plain)
         try:
             rules = mine(self.context, self.mining, self.catalogue.reasoner)

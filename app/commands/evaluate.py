@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
+from ontomine.commands.options import FinerBands
 from ontomine.workspace.result import Result
 
 if TYPE_CHECKING:
@@ -17,13 +18,16 @@ def evaluate(
     k: Annotated[int | None, "How many offers count as recommended [3].", "-k"] = None,
     test_share: Annotated[float | None, "The share of subscribers to test on [0.2]."] = None,
     seed: Annotated[int | None, "Another number gives another split [0]."] = None,
+    finer_bands: FinerBands = None,
 ) -> Result:
     """Measure recommendations on unseen subscribers, beside simpler rankings."""
     import pyarrow as pa
 
     from ontomine.workspace.evaluations import evaluated
 
-    settings = work.settings.recommending.override(k=k, test_share=test_share, seed=seed)
+    settings = work.settings.recommending.override(
+        k=k, test_share=test_share, seed=seed, finer_bands=finer_bands
+    )
     found = evaluated(work, settings)
     work.publish(found.file)
     return Result(pa.Table.from_pylist(found.rows), found.summary)

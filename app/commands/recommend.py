@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from ontomine.commands.options import FinerBands
 from ontomine.workspace.result import Result
 
 if TYPE_CHECKING:
@@ -31,9 +32,12 @@ def recommend(
     switching: Annotated[
         float | None, "The odds of a change of plan against a new service [0.1]."
     ] = None,
+    finer_bands: FinerBands = None,
 ) -> Result:
     """Rank the offers that each subscriber may take, with the rules behind each."""
-    settings = work.settings.recommending.override(k=k, rank_by=rank_by, switching=switching)
+    settings = work.settings.recommending.override(
+        k=k, rank_by=rank_by, switching=switching, finer_bands=finer_bands
+    )
     found = project_recommendations(work, settings, subscribers)
     work.publish(*found.files, options=found.options)
     writers = {".parquet": partial(_copy, found.parquet)}
