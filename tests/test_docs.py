@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = "tutorial.md"  # has a test of its own, which makes its edits
 # These wait, or need a server. Their own tests start one.
 ELSEWHERE = re.compile(r"ontomine (serve|publish)|--scheduler")
 # What a page asks its reader to bring.
@@ -31,11 +32,11 @@ def commands(page):
     return [shlex.split(line, comments=True) for line in lines if re.match("ontomine |cd ", line)]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if commands(p) and p.name != TUTORIAL], ids=lambda page: page.name
+)
 def test_commands_run(page, example, cli, monkeypatch):
     """In the operator example, which also has a copy of itself wherever a page names one."""
-    if page.name == "tutorial.md":
-        pytest.skip("has a test of its own, which makes the edits")
     if not any(command[1] == "example" for command in commands(page)):
         shutil.copytree(example, example / "operator")
     shutil.copytree(ROOT / "examples" / "operator", example / "examples" / "operator")

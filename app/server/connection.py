@@ -20,10 +20,10 @@ class Connection(HttpToolsProtocol):
     received = 0  # bytes of the request being read
     answered = False  # the short way
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         if not self.received:
             # Java's client offers HTTP/2 in this header, and the parser would drop the body.
-            head, end, body = data.partition(b"\r\n\r\n")
+            head, end, body = bytes(data).partition(b"\r\n\r\n")
             data = _UPGRADE.sub(b"", head) + end + body
         self.received += len(data)
         if self.received > 2 * MAX_REQUEST:  # the parser would hold headers of any length

@@ -7,18 +7,14 @@ import pytest
 from ontomine import Project
 from ontomine.examples.writing import write_example
 
-EVERYTHING = {"scales", "population", "rules", "scoring", "recommendations", "report"}
+MINING = {"search", "rules", "report"}
+EVERYTHING = {"scales", "population", "scoring", "recommendations", *MINING}
 EDITS = {
     "comment": ("ontology.ttl", "One SIM card", "A SIM card", set()),
     "layout": ("ontology.ttl", r"\n\n", "\n# a note\n\n", set()),
-    "threshold": (
-        "ontomine.toml",
-        "min_confidence = 0.5",
-        "min_confidence = 0.7",
-        {"rules", "report"},
-    ),
-    "price": ("ontology.ttl", r"mine:profit (\d)", r"mine:profit 1\1", {"rules", "report"}),
-    "events": ("events.csv", r"(:\d\d),1\b", r"\1,2", {"rules", "report"}),
+    "threshold": ("ontomine.toml", "min_confidence = 0.5", "min_confidence = 0.7", MINING),
+    "price": ("ontology.ttl", r"mine:profit (\d)", r"mine:profit 1\1", MINING),
+    "events": ("events.csv", r"(:\d\d),1\b", r"\1,2", MINING),
     "axiom": ("ontology.ttl", r"minInclusive (\d+) ", r"minInclusive 1\1 ", EVERYTHING),
     "shape": ("shapes.ttl", "sh:minInclusive 0", "sh:minExclusive -1", EVERYTHING),
     "cell": ("subscribers.csv", r"\ns1,", "\nfirst,", EVERYTHING),
