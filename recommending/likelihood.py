@@ -50,10 +50,10 @@ def run(examples: Examples, words: Longs, rules: ScoringRules, lumps: bool = Fal
     found = np.empty(
         (len(words) * LANES * min(most, attributes) + attributes if lumps else 0, 3), np.int32
     )
-    scratch = _Scratch(
-        aligned(attributes), aligned(offers), aligned(offers).view(np.float32),
-        np.zeros(attributes, np.int32),
-    )  # fmt: skip
+    # The odds are needed only while the attributes' rows are not, and the cache is small.
+    shared = aligned(attributes)
+    odds = shared[choices.first : choices.first + offers].view(np.float32)
+    scratch = _Scratch(shared, aligned(offers), odds, np.zeros(attributes, np.int32))
     count = _run(examples, words, *rules.columns, scratch, Pass(gradient, fit, level, found))
     return Pass(gradient, fit, level, found[:count].copy())
 
