@@ -1,8 +1,9 @@
 """An ontology as HermiT needs it, and the axioms that HermiT cannot take."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from ontomine.base import xsd
 from ontomine.base.errors import InputError
@@ -16,6 +17,7 @@ from ontomine.ontology.walk import parts
 from ontomine.ontology.writing import axiom_triples, declarations
 
 OWN = "urn:ontomine:hermit:"
+_SHORT = 4
 _UNKNOWN_DATATYPES = terms(RDF, "HTML JSON") | terms(
     XSD,
     "time duration dayTimeDuration yearMonthDuration gYear gYearMonth gMonth gMonthDay gDay "
@@ -53,7 +55,7 @@ def prepared(ontology: Ontology, case_axioms: Iterable[owl.Axiom]) -> Input:
     whole = replace(
         ontology, classes=frozenset({*classes, *digits}), individuals=frozenset(individuals)
     )
-    axioms = (*ontology.axioms, *added)
+    axioms = (*map(_spelt_out, ontology.axioms), *added)
     triples = [(OWN + "ontology", TYPE, OWL + "Ontology"), *declarations(whole)]
     triples += [(s, p, _respelt(o)) for s, p, o in axiom_triples(axioms, whole)]
     return Input(ontology, triples)
@@ -67,6 +69,25 @@ def _distinct_things(names: Sequence[str], axioms: Iterable[owl.Axiom]) -> list[
             merged = set().union(*(aliases.get(name, {name}) for name in axiom.members))
             aliases.update(dict.fromkeys(merged, merged))
     return [name for name in names if name == min(aliases[name], key=lambda n: (is_blank(n), n))]
+
+
+def _spelt_out(node: Any) -> Any:
+    """With each short range of integers as a list, since HermiT misses what such a range forces."""
+    if isinstance(node, owl.Facets) and node.datatype == xsd.INTEGER:
+        bounds = {name.removeprefix(XSD): xsd.value_of(bound) for name, bound in node.facets}
+        lows, highs = (
+            [b + step * name.endswith("Exclusive") for name, b in bounds.items()
+             if name.startswith(end) and type(b) is int]
+            for end, step in (("min", 1), ("max", -1))
+        )  # fmt: skip
+        if len(lows) == len(highs) == 1 and len(node.facets) == 2:
+            values = range(lows[0], min(highs[0], lows[0] + _SHORT) + 1)
+            return owl.OneOf(tuple(map(xsd.literal, values))) if 0 < len(values) <= _SHORT else node
+    if type(node) is tuple:
+        return tuple(map(_spelt_out, node))
+    if is_dataclass(node) and not isinstance(node, type | Literal):
+        return type(node)(*(_spelt_out(getattr(node, part.name)) for part in fields(node)))
+    return node
 
 
 def _respelt(term: Term) -> Term:

@@ -10,7 +10,9 @@ pytestmark = pytest.mark.skipif(not hermit.available(), reason="HermiT needs Jav
 
 
 def test_random_ontologies_agree_with_hermit_and_brute_force():
-    problems = [problem(seed) for seed in (*range(28), 613, 644, 678, 946, 1029)]
+    # HermiT is very slow on 25 and 28. The large seeds once disagreed.
+    seeds = (*range(25), 26, 27, 29, 30, 31, 613, 644, 678, 889, 946)
+    problems = [problem(seed) for seed in seeds]
     verdicts = oracle.check(problems)
     assert not [
         oracle.describe(given, *verdict.disagreements[0])
