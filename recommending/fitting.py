@@ -52,12 +52,15 @@ class Effort(NamedTuple):
     children: int  # and ways for each
 
     @staticmethod
-    def of(examples: int, conclusions: int, fine: bool) -> "Effort":
+    def of(examples: int, conclusions: int, shared: bool, fine: bool) -> "Effort":
+        """`shared` says whether any conclusion is a group or feature, and not one offer."""
         rounds, steps = (5, 12) if examples <= 5000 else (4, 10) if examples <= 50_000 else (3, 8)
         room = 100 / max(1, conclusions)
         singles = int(np.clip(30 * room, 8, 40))
         longer = (min(2, room**3), 6, 6) if fine else (min(0.2, room**3), 3, 4)
-        return Effort(rounds, steps, singles, min(3, 2 * room), *longer)
+        # Hundreds of offers are told apart by their features, and weak rules about each add noise.
+        rate = room / 10 if shared and conclusions > 300 else min(3, 2 * room)
+        return Effort(rounds, steps, singles, rate, *longer)
 
 
 class Start(NamedTuple):
@@ -78,7 +81,7 @@ class Fitter:
         self, examples: Examples, premises: NDArray[np.bool_], conclusions: NDArray[np.bool_],
         stated: int,
     ) -> None:  # fmt: skip
-        self.examples, self.stated, self.fine = examples, stated, bool(premises[stated:].any())
+        self.examples, self.stated = examples, stated
         choices, importance = examples.choices, examples.importance.astype(np.float64)
         # What one observation weighs, given that examples differ in importance.
         self.unit = float(np.square(importance).sum() / importance.sum())
@@ -99,7 +102,8 @@ class Fitter:
         self.gains = _gains(examples)
         self.wanted = np.flatnonzero(conclusions).astype(np.int32)
         self.common = np.flatnonzero(conclusions & (self.gains >= FEWEST)).astype(np.int32)
-        self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common), self.fine)
+        shared, fine = bool((self.common >= offers.stop).any()), bool(premises[stated:].any())
+        self.effort = Effort.of(int(np.count_nonzero(importance)), len(self.common), shared, fine)
 
     def only(self, counted: NDArray[np.bool_]) -> "Fitter":
         """With the other examples sitting out."""
