@@ -13,7 +13,6 @@ from ontomine.workspace.result import Result
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ontomine.cases.context import Context
     from ontomine.recommending.settings import RecommendingSettings
     from ontomine.workspace.recommendations import Recommendations
     from ontomine.workspace.stages import Workspace
@@ -67,11 +66,3 @@ def published_settings(work: Workspace) -> RecommendingSettings:
     return work.settings.recommending.override(
         **(shown.options.get("overrides", {}) if shown and current else {})
     )
-
-
-def recommended_population(work: Workspace) -> Context:
-    """The population, with mine:recommended if current recommendations are published."""
-    from ontomine.workspace.recommendations import TABLE, with_recommended
-
-    context, shown = work.population.context, work.current().get(TABLE)
-    return context if shown is None else with_recommended(context, work.signature, shown.parent)

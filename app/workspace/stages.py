@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from ontomine.base.digest import digest
 from ontomine.base.errors import CheckFailedError, InputError
 from ontomine.base.progress import counted, log
-from ontomine.base.terms import RDFS, Triple
-from ontomine.ontology.vocabulary import as_owl, vocabulary
+from ontomine.base.terms import RDFS
+from ontomine.ontology.vocabulary import vocabulary
 from ontomine.store import files
 from ontomine.store.embedded import Store, graph_name
 from ontomine.workspace.events import events_digest
@@ -145,11 +145,6 @@ class Workspace(Knowledge):
         from ontomine.query.context import formal_context
 
         return formal_context(self.dataset, None if query is None else self.query_text(query))
-
-    def write_graph(self, path: Path, triples: Iterable[Triple]) -> None:
-        """Write a result as an OWL file that opens beside the ontology."""
-        graph = as_owl(triples, graph_name(path.stem), self.ontology)
-        files.write(path, graph, self.names.prefixes)
 
     def publish(self, *files: Path, options: Mapping[str, Any] = {}) -> None:
         """Show these files of entries in the results folder, together. SPARQL sees each .ttl."""
