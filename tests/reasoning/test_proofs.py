@@ -156,7 +156,7 @@ def test_hermit_finds_the_rule_behind_a_fact_beyond_the_fragment():
 
 @needs_java
 def test_hermit_confirms_each_proof_about_random_ontologies():
-    checked, faults = proof_oracle.check([problem(seed) for seed in range(6)], cases=2)
+    checked, faults = proof_oracle.check([problem(seed) for seed in range(24)], cases=1)
     assert not faults
     least = Counter(true=40, false=15, inconsistent=1, closure=2, cases=2)
     assert checked >= least
