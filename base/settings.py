@@ -38,6 +38,8 @@ class Settings(BaseModel):
             message = first["msg"].removeprefix("Value error, ").rstrip(".")
             if first["type"] == "missing":
                 message = "This key is required. Add it"
+            elif first["type"] in ("model_type", "dict_type"):
+                message = f"Write a table, as in {{ key = value }}, not {first['input']!r}"
             elif first["type"] != "value_error":
                 message += f", not {first['input']!r}"
             end = "" if message.endswith("?") else "."
