@@ -21,6 +21,8 @@ MOST_CLASSES = 200  # the classifiers learn the most held offers of a kind; the 
 MOST_EXAMPLES = 30_000  # of a kind, for the classifiers
 MOST_CELLS = 1_500_000  # that are not zero, in those examples
 MOST_ROUNDS, PATIENCE = 200, 8  # of boosting
+WIDE = 2000  # columns, beyond which a round takes seconds, so boosting is cut down to:
+WIDE_COLUMNS, WIDE_ROUNDS = 500, 40
 
 # From examples, their classes and the test part, to chances: once for each setting.
 Classifier = Callable[[Any, Any, Any, Any], Iterator[Any]]
@@ -64,10 +66,13 @@ def _boosted(train: Any, classes: Any, test: Any, answers: Any) -> Iterator[Any]
     """Each stops at the round that is likeliest on the test part."""
     from lightgbm import LGBMClassifier, early_stopping
 
-    known = answers >= 0
+    known, rounds = answers >= 0, MOST_ROUNDS
+    if train.shape[1] > WIDE:
+        fullest = np.sort(np.argsort(-train.getnnz(axis=0), kind="stable")[:WIDE_COLUMNS])
+        train, test, rounds = train[:, fullest], test[:, fullest], WIDE_ROUNDS
     for leaves in (3, 10):
         model = LGBMClassifier(
-            n_estimators=MOST_ROUNDS, learning_rate=0.15, num_leaves=leaves, reg_lambda=5,
+            n_estimators=rounds, learning_rate=0.15, num_leaves=leaves, reg_lambda=5,
             max_delta_step=3, colsample_bytree=0.6, n_jobs=1, force_col_wise=True, verbose=-1,
         )  # fmt: skip
         stop = early_stopping(PATIENCE, verbose=False)
