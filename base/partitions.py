@@ -63,6 +63,10 @@ class Partitions(Generic[T]):
         results = each(lambda load: work(load(), *arguments), self.loaders)
         return iter(track(results, doing, len(self)))
 
+    def total(self, work: Callable[..., Any], *arguments: Any, doing: str = "") -> Any:
+        """The sum of what `map` gives. On a cluster, only each worker's sum travels."""
+        return sum(self.map(work, *arguments, doing=doing))
+
     def derive(self, work: Callable[..., R], *arguments: Any) -> "Partitions[R]":
         """The parts `work(part, *arguments)`, computed anew at each use."""
         return Partitions([partial(_apply, load, work, arguments) for load in self.loaders])

@@ -11,7 +11,7 @@ from benchmarks.forms import FORMS, write_project
 from benchmarks.sparql import median, served
 from ontomine import Project
 
-SIZES = (5_000, 500_000)
+SIZES = (5_000, 200_000)
 QUERY = "SELECT ?plan (COUNT(*) AS ?n) { ?s mine:has :Has0 ; :hasPlan ?plan } GROUP BY ?plan"
 COMMANDS = {
     "inspect": {},

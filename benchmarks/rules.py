@@ -41,12 +41,11 @@ def run(bench):
     planted_rules(bench, project)
     bench.report(f"The default job, {bench.size(ROWS):,}", bench.command("mine", project))
     if not find_spec("fim"):
-        return bench.skip("Beside pyfim", "needs the peers")
+        bench.skip("Beside pyfim", "needs the peers")
+        return
     basket_files(bench)
-    peers = {length: reference_job(bench, project, length) for length in (3, 4)}
-    large = bench.command("mine", bench.project(10 * ROWS), *options())
-    job = f"The reference job, {bench.size(10 * ROWS):,}"
-    return bench.compare(job, large, "pyfim on a tenth as many", peers[3])
+    for length in (3, 4):
+        reference_job(bench, project, length)
 
 
 def options(**changes):
@@ -76,7 +75,6 @@ def reference_job(bench, project, length):
     assert found == sorted(theirs.value), "the rules differ from pyfim's"
     job = f"The reference job, {bench.size(ROWS):,}, premises up to {length}"
     bench.compare(f"{job}: {len(found):,} rules, as pyfim's", ours, "pyfim", theirs)
-    return theirs
 
 
 def planted_rules(bench, project):

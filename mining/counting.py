@@ -49,8 +49,8 @@ def count(context: Context, itemsets: Itemsets, doing: str = "") -> Counts:
     filled, threads = ranked[:, 0] != PAD, layouts.threads_for(context.blocks)
     counts = np.where(filled, 0, context.size)
     if filled.any():
-        for part in context.blocks.map(_count_block, used, ranked[filled], threads, doing=doing):
-            counts[filled] += part
+        task = (used, ranked[filled], threads)
+        counts[filled] += context.blocks.total(_count_block, *task, doing=doing)
     return counts[inverse]
 
 

@@ -87,10 +87,8 @@ class Search:
 
     def _count(self, blocks: Partitions[_Laid], items: Itemsets) -> Counts:
         total, doing = np.zeros(len(items), np.int64), f"Counting sets of {items.shape[1]}"
-        for part in (
-            blocks.map(_count, items, threads_for(blocks), doing=doing) if len(items) else ()
-        ):
-            total += part
+        if len(items):
+            total += blocks.total(_count, items, threads_for(blocks), doing=doing)
         return total
 
     def _next(self, blocks: Partitions[_Laid], level: Level, confidence: float) -> Level:

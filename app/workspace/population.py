@@ -99,8 +99,9 @@ def _context(
 
 def on_cluster(source: Source, validator: Validator, reasoner: Reasoner, at: str) -> Population:
     """Each worker keeps the blocks that it computed."""
-    examined = spread(source.cases.loaders, at).derive(_examine, validator, reasoner).persist()
-    accounts = list(examined.map(attrgetter("account"), doing=_DOING))
+    examined = spread(source.cases.loaders, at).derive(_examine, validator, reasoner)
+    examined = examined.persist(_DOING)
+    accounts = list(examined.map(attrgetter("account")))
     source.check_ids([account.ids for account in accounts])
     blocks, facts = examined.derive(attrgetter("block")), [account.facts for account in accounts]
     report = Report([*(account.part for account in accounts), validator.check_catalogue()])
