@@ -15,7 +15,7 @@ class RecommendingSettings(Settings):
     switching: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 0.1
     # The most held offers to learn from. More subscribers than give these are sampled.
     examples: Annotated[int, Field(ge=100, le=1_000_000)] = 100_000
-    # Whether to try finer bands than the ontology's; by default, with up to 20,000 examples.
+    # Whether to try finer bands than the ontology's; by default, only in small jobs.
     finer_bands: bool | None = None
     # Of the hash that samples and splits subscribers.
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0

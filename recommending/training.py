@@ -25,6 +25,7 @@ from ontomine.recommending.settings import RecommendingSettings
 
 SPARE = 4  # one subscriber in so many may be spared for choosing the penalty
 SMALL = 20_000  # examples, up to which some are spared, and finer bands are tried
+MOST_MEASURES = 128  # more would share the finer bands so thinly that none is finer
 FEWEST_SPARE = 100  # examples, to choose by
 FEWEST_SUBSCRIBERS = 3 / 10  # of the examples: where people hold much, each is asked less
 
@@ -43,9 +44,11 @@ def with_bands(
 ) -> Catalogue:  # fmt: skip
     """With finer bands from `cases`, the sample of the context to train on, if they are wanted."""
     small = min(settings.examples, _holdings(context) * len(cases) / context.size) <= SMALL
-    if not (small if settings.finer_bands is None else settings.finer_bands):
+    measures = catalogue.measures() if small or settings.finer_bands else []
+    usual = small and len(measures) <= MOST_MEASURES
+    if not (usual if settings.finer_bands is None else settings.finer_bands):
         return catalogue
-    bands = draw(cases, catalogue.measures(), names)
+    bands = draw(cases, measures, names)
     return Catalogue(catalogue.reasoner, catalogue.validator, bands)
 
 
