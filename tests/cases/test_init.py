@@ -118,4 +118,5 @@ def test_a_draft_of_public_data_runs_as_it_is(
     assert held(project)[offer] == holders
     assert project.workspace().population.context.size == subscribers
     cli("run", tmp_path)
-    assert "mine:Rule" in (tmp_path / "results/rules.ttl").read_text("utf-8")
+    assert "mine:Run" in (tmp_path / "results/rules.ttl").read_text("utf-8")
+    assert len(project.recommend().to_arrow()) > subscribers

@@ -207,7 +207,9 @@ def test_the_editor_runs_completes_and_saves(visit, served, rules):
 
     write("SELECT ?label { :HasTeth")
     page.click('.CodeMirror-hint:text-is(":HasTethering")')
+    page.wait_for_selector('.CodeMirror-line:has-text(":HasTethering")')
     page.keyboard.insert_text(" rdfs:label ?label }")
+    page.wait_for_selector('.CodeMirror-line:has-text("?label }")')  # it polls for input
     page.keyboard.press("Control+Enter")
     page.wait_for_selector('th:has-text("label")')
     assert column(page, 1) == [f"Tethering {HOSTILE}"]

@@ -101,7 +101,7 @@ async function subscriber(id, signal) {
   for (const { label, value } of values) record.get(label).push(value);
   const entry = (label) => h("div", h("dt", label), h("dd", record.get(label).join(", ")));
   const recommended = recommendations.length
-    ? plainTable(["", "Offer and its rules", "Score", ""], recommendations.map(offer), [
+    ? plainTable(["", "Offer and its rules", "Relative score", ""], recommendations.map(offer), [
         "number",
         "wide",
         "number",
