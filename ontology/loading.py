@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ontomine.base.errors import InputError, LimitError
+from ontomine.base.memory import uncollected
 from ontomine.base.progress import log
 from ontomine.base.terms import SH, Triple
 from ontomine.ontology import imports
@@ -44,6 +45,7 @@ class Loaded:
         return next((place for place, d in self.documents.items() if triple in d.triples), None)
 
 
+@uncollected()
 def load(sources: Sequence[Source], *, fetch_imports: bool = False) -> Loaded:
     """The sources and all that they import. Where prefixes clash, the earlier source wins."""
     loader = _Loader(fetch_imports)

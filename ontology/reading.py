@@ -6,6 +6,7 @@ Every triple is an axiom, a part of one, a declaration, an annotation, SHACL, or
 from collections.abc import Iterable, Mapping, Sequence
 
 from ontomine.base.errors import InputError, suggest
+from ontomine.base.memory import uncollected
 from ontomine.base.progress import counted, log
 from ontomine.base.terms import (
     LABEL,
@@ -61,6 +62,7 @@ _TYPES_WITHOUT_LOGIC = (
 )
 
 
+@uncollected()
 def read_ontology(
     triples: Iterable[Triple], prefixes: Mapping[str, str], locate: Locate | None = None
 ) -> Ontology:

@@ -1,15 +1,14 @@
 """What is true of subscribers: the ontology is reasoned about once, then run on bit columns."""
 
-import gc
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ontomine.base.memory import uncollected
 from ontomine.base.terms import TYPE
 from ontomine.cases import bits
 from ontomine.cases.bits import Bits, Mask
@@ -46,22 +45,10 @@ class Entailment(NamedTuple):
     findings: list[Finding]
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Grounding makes many tuples and no cycles. Looking for cycles took a third of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class Reasoner:
     """It can be pickled, and used from many threads."""
 
-    @_uncollected()
+    @uncollected()
     def __init__(
         self,
         ontology: Ontology,
@@ -217,7 +204,7 @@ class Reasoner:
 
     def _trials_for(self, encoded: Encoded) -> Trials:
         model = self.model_for(encoded.keys)
-        with _GROWING, _uncollected():
+        with _GROWING, uncollected():
             if self._trials is None or self._trials.model is not model:
                 self._trials = Trials(model, self.signature)
             return self._trials
