@@ -208,9 +208,11 @@ def test_the_editor_runs_completes_and_saves(visit, served, rules):
     write("SELECT ?label { :HasTeth")
     page.click('.CodeMirror-hint:text-is(":HasTethering")')
     page.wait_for_selector('.CodeMirror-line:has-text(":HasTethering")')
-    page.keyboard.insert_text(" rdfs:label ?label }")
-    page.wait_for_selector('.CodeMirror-line:has-text("?label }")')  # it polls for input
-    page.keyboard.press("Control+Enter")
+    # The editor drops keys until a timer has given it the focus back.
+    page.eval_on_selector(
+        ".CodeMirror", "e => e.CodeMirror.replaceSelection(' rdfs:label ?label }')"
+    )
+    page.press(".CodeMirror textarea", "Control+Enter")
     page.wait_for_selector('th:has-text("label")')
     assert column(page, 1) == [f"Tethering {HOSTILE}"]
     with page.expect_download() as download:
