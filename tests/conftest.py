@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from ontomine import Project
 from ontomine.cli import main
+from ontomine.examples.writing import write_example
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -32,10 +34,21 @@ def workload(shared, tmp_path_factory):
 @pytest.fixture
 def example(tmp_path):
     """A fresh copy of the operator example."""
-    from ontomine.examples.writing import write_example
-
     write_example(tmp_path / "operator")
     return tmp_path / "operator"
+
+
+@pytest.fixture(scope="module")
+def lark_folder(tmp_path_factory):
+    """The operator example, for tests that leave its inputs as they are."""
+    folder = tmp_path_factory.mktemp("lark")
+    write_example(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def lark(lark_folder):
+    return Project.open(lark_folder)
 
 
 @dataclass

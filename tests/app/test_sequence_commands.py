@@ -9,21 +9,8 @@ import pytest
 
 from benchmarks.sequences import read_spmf_output, spmf_command
 from ontomine import Project
-from ontomine.examples.writing import write_example
 
 HALVES = {"before": "2025-01..2025-06", "after": "2025-07-01..2025-12-31"}
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("operator")
-    write_example(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def operator(folder):
-    return Project.open(folder)
 
 
 def text(pattern):
@@ -116,20 +103,20 @@ def test_elements_gaps_and_returns():
     assert "quantity of 0 or less: 1 event" in project.sequences().summary
 
 
-def test_features_and_groups_count_whoever_took_any_of_their_offers(operator, folder):
-    events = pd.read_csv(folder / "events.csv")
+def test_features_and_groups_count_whoever_took_any_of_their_offers(lark, lark_folder):
+    events = pd.read_csv(lark_folder / "events.csv")
     buyers = lambda *offers: events[events["item"].isin(offers)].subscriber.nunique()  # noqa: E731
-    features = counts(operator.sequences(over="features", min_support=0.02))
+    features = counts(lark.sequences(over="features", min_support=0.02))
     assert features[":HasVideo"] == buyers("VideoPass", "CinemaClub", "SportLive", "Premiere")
     assert features[":HasVideo > :Has30Gb"] > 300
     assert ":Has30Gb :Has5Gb" not in features  # the one entails the other
-    groups = counts(operator.sequences(over="groups", min_support=0.02))
+    groups = counts(lark.sequences(over="groups", min_support=0.02))
     assert groups[":MusicService"] == buyers("MusicPass", "RadioPlus")
     assert ":StreamingService" not in groups
 
 
-def test_planted_changes_are_found_with_their_kinds(operator):
-    found = by_pair(operator.changes(**HALVES))
+def test_planted_changes_are_found_with_their_kinds(lark):
+    found = by_pair(lark.changes(**HALVES))
     grown, lost, new = ":VideoPass > :DataBoost30", ":Texts100 > :Texts500", ":Hotspot > :HomeAir"
     old_end, new_end = (f":Campus > :MusicPass > :{end}" for end in ("GameBoost", "CloudArcade"))
     assert found[grown, grown]["kind"] == "emerging"
@@ -144,25 +131,23 @@ def test_planted_changes_are_found_with_their_kinds(operator):
     assert row["money"] == pytest.approx(subscribers * (0.9 + 1.8 - 0.1), abs=0.01)
 
 
-def test_periods_that_overlap_are_pointed_out(operator):
-    assert "overlap" not in operator.changes(**HALVES).summary
-    assert (
-        "The periods overlap in" in operator.changes(before="..2025-07", after="2025-06..").summary
-    )
+def test_periods_that_overlap_are_pointed_out(lark):
+    assert "overlap" not in lark.changes(**HALVES).summary
+    assert "The periods overlap in" in lark.changes(before="..2025-07", after="2025-06..").summary
 
 
-def test_a_snapshot_is_named_from_the_working_folder(cli, folder, tmp_path, monkeypatch):
+def test_a_snapshot_is_named_from_the_working_folder(cli, lark_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(folder / "subscribers.csv", "earlier.csv")
-    assert "0 changes" in cli("changes", folder, "--before", "earlier.csv").err
+    shutil.copy(lark_folder / "subscribers.csv", "earlier.csv")
+    assert "0 changes" in cli("changes", lark_folder, "--before", "earlier.csv").err
 
 
 def size_after(found):
     return next(r["count_after"] / r["support_after"] for r in found.values() if r["count_after"])
 
 
-def test_random_halves_of_one_period_give_no_change(folder):
-    events = pd.read_csv(folder / "events.csv").query("time < '2025-07'")
+def test_random_halves_of_one_period_give_no_change(lark_folder):
+    events = pd.read_csv(lark_folder / "events.csv").query("time < '2025-07'")
     project, ids = of_events(events, element="day"), events.subscriber.unique()
     for seed in range(10):
         first = events.subscriber.isin(
@@ -171,43 +156,43 @@ def test_random_halves_of_one_period_give_no_change(folder):
         assert not by_pair(project.changes(before=events[first], after=events[~first])), seed
 
 
-def test_rules_that_vanish_and_appear_between_snapshots(operator, folder, tmp_path):
-    now = pd.read_csv(folder / "subscribers.csv", keep_default_na=False)
-    assert not by_pair(operator.changes(before=now))
+def test_rules_that_vanish_and_appear_between_snapshots(lark, lark_folder, tmp_path):
+    now = pd.read_csv(lark_folder / "subscribers.csv", keep_default_na=False)
+    assert not by_pair(lark.changes(before=now))
     earlier = now.assign(gamingHours=now.gamingHours.sample(frac=1, random_state=0).to_numpy())
     earlier.to_csv(tmp_path / "earlier.csv", index=False)
     rule = ":PlaysGames > :HasGaming"
-    appeared = by_pair(operator.changes(before=tmp_path / "earlier.csv"))[None, rule]
+    appeared = by_pair(lark.changes(before=tmp_path / "earlier.csv"))[None, rule]
     assert (appeared["kind"], appeared["trend"]) == ("added", "appeared")
     assert appeared["confidence_before"] < 0.2 < 0.5 < appeared["confidence_after"]
-    assert by_pair(operator.changes(before=now, after=earlier))[rule, None]["trend"] == "vanished"
+    assert by_pair(lark.changes(before=now, after=earlier))[rule, None]["trend"] == "vanished"
 
 
-def test_a_rule_fades_when_fewer_follow_it(operator, folder):
-    now = pd.read_csv(folder / "subscribers.csv", keep_default_na=False)
+def test_a_rule_fades_when_fewer_follow_it(lark, lark_folder):
+    now = pd.read_csv(lark_folder / "subscribers.csv", keep_default_na=False)
     later = now.copy()
     later.loc[::3, "hasService"] = ""
     rule = ":HeavyVideo > :HasVideo"
-    faded = by_pair(operator.changes(before=now, after=later))[rule, rule]
+    faded = by_pair(lark.changes(before=now, after=later))[rule, rule]
     assert (faded["kind"], faded["trend"]) == ("emerging", "faded")
     assert faded["money"] < 0
-    assert by_pair(operator.changes(before=later, after=now))[rule, rule]["trend"] == "grew"
+    assert by_pair(lark.changes(before=later, after=now))[rule, rule]["trend"] == "grew"
 
 
-def test_patterns_and_changes_pass_our_shapes(operator):
+def test_patterns_and_changes_pass_our_shapes(lark):
     import pyshacl
 
     shapes = (files("ontomine.shapes") / "mine.ttl").read_text("utf-8")
-    graph = operator.sequences(min_support=0.1).to_rdflib() + operator.changes(**HALVES).to_rdflib()
+    graph = lark.sequences(min_support=0.1).to_rdflib() + lark.changes(**HALVES).to_rdflib()
     conforms, _, report = pyshacl.validate(graph, shacl_graph=shapes, shacl_graph_format="turtle")
     assert conforms, report
 
 
-def test_results_are_published_in_the_vocabulary_and_follow_the_events(folder, tmp_path):
+def test_results_are_published_in_the_vocabulary_and_follow_the_events(lark_folder, tmp_path):
     from ontomine.base.terms import MINE
     from ontomine.ontology.vocabulary import vocabulary
 
-    project = Project.open(shutil.copytree(folder, tmp_path / "copy"), tmp_path / "results")
+    project = Project.open(shutil.copytree(lark_folder, tmp_path / "copy"), tmp_path / "results")
     found, changed = project.sequences(min_support=0.05), project.changes(**HALVES)
     used = {term for r in (found, changed) for triple in r.triples() for term in triple}
     assert {t for t in used if str(t).startswith(MINE)} <= {s for s, _, _ in vocabulary()}
@@ -241,5 +226,5 @@ def test_results_are_published_in_the_vocabulary_and_follow_the_events(folder, t
         (["--before", "2025-01", "--after", "2025-02", "--min-degree", "new=1"], "min_degree"),
     ],
 )
-def test_bad_options_get_a_remedy(cli, folder, options, message):
-    assert message in cli("changes", folder, *options, status=2).err
+def test_bad_options_get_a_remedy(cli, lark_folder, options, message):
+    assert message in cli("changes", lark_folder, *options, status=2).err
